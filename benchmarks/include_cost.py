@@ -1,9 +1,10 @@
 """What an include costs: CPU time to compile a one-instruction kernel, beside the asm by hand and <cuda/ptx>.
 
-python -m benchmarks.include_cost [--chart FILE.svg] [--nvrtc-only]
+python -m benchmarks.include_cost [--chart FILE.svg] [--nvrtc-only] [--include FOLDER]
 """
 
 import argparse
+import ctypes
 import resource
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from ptxgen.toolchain import locate, nvrtc_worker
 from ptxgen.toolchain.compilers import Nvcc
 
 ROUNDS = 9
+PCH_HEAP_BYTES = 512 << 20  # all.cuh needs more than NVRTC's default
 PRMT = "__attribute__((global)) void k(unsigned* p) { %s; }"
 PRMT_ASM = 'asm("prmt.b32 %0, %1, %2, %3;" : "=r"(*p) : "r"(p[0]), "r"(p[1]), "r"(p[2]))'
 WGMMA = """__attribute__((global)) void k(float* p, unsigned long long a) {
@@ -72,18 +74,24 @@ def measure(compile_, rounds):
     return times
 
 
-def compilers(nvrtc_only):
+def compilers(nvrtc_only, include):
     nvcc = Nvcc(locate.program("nvcc"))
     cuda = nvcc.path.parent.parent / "include"
-    includes = [f"-I{ptxgen.get_include()}", f"-I{cuda}/cccl", f"-I{cuda}"]
+    includes = [f"-I{include}", f"-I{cuda}/cccl", f"-I{cuda}"]
     library = nvrtc_worker.load(locate.nvrtc())
 
-    def with_nvrtc(source):
+    def with_nvrtc(source, *options):
         text = source.replace("__attribute__((global))", "__global__").encode()
-        _, log, ptx = nvrtc_worker.compile_source(library, text, ["-std=c++17", "-arch=compute_90a", *includes])
+        options = ["-std=c++17", "-arch=compute_90a", *includes, *options]
+        _, log, ptx = nvrtc_worker.compile_source(library, text, options)
         return ptx, log
 
-    yield f"NVRTC {nvrtc_worker.describe(library).split()[0]}", with_nvrtc, ROUNDS
+    name = f"NVRTC {nvrtc_worker.describe(library).split()[0]}"
+    yield name, with_nvrtc, ROUNDS
+    library.nvrtcSetPCHHeapSize(ctypes.c_size_t(PCH_HEAP_BYTES))
+    with tempfile.TemporaryDirectory() as folder:
+        # The first round writes each precompiled header, and the others read it.
+        yield f"{name} with --pch", lambda source: with_nvrtc(source, "--pch", f"--pch-dir={folder}"), ROUNDS
     if not nvrtc_only:
         yield str(nvcc), lambda source: vars(nvcc.compile(source, "sm_90a", includes)).values(), 3
         if clang := shutil.which("clang++-22"):
@@ -101,7 +109,7 @@ def compilers(nvrtc_only):
                 yield "clang 22", with_clang, 3
 
 
-def chart(name, times, path):
+def chart(results, path):
     from matplotlib import pyplot
 
     pyplot.rcParams |= {
@@ -110,24 +118,33 @@ def chart(name, times, path):
         "axes.spines.top": False,
         "axes.spines.right": False,
     }
-    figure, axes = pyplot.subplots(figsize=(7, 2.8), layout="constrained")
-    colours = ["#9aa0a6" if "hand" in each or "cuda" in each else "#2962ff" for each in times]
-    axes.bar_label(axes.barh(list(times), list(times.values()), color=colours), fmt="%.0f", padding=3)
-    axes.invert_yaxis()
-    axes.set_xlabel(f"ms of CPU time to compile one kernel, {name}")
+    figure, panels = pyplot.subplots(1, len(results), figsize=(8, 2.8), layout="constrained", sharex=True, sharey=True)
+    colours = ["#2962ff" if "ptxgen" in text else "#9aa0a6" for text in SOURCES.values()]
+    for axes, (name, times) in zip(panels, results.items(), strict=True):
+        axes.bar_label(axes.barh(list(times), list(times.values()), color=colours), fmt="%.0f", padding=3)
+        axes.set_title(name, fontsize="medium")
+        axes.margins(x=0.12)
+    panels[0].invert_yaxis()
+    figure.supxlabel("ms of CPU time to compile one kernel", fontsize="medium")
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-if __name__ == "__main__":
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--chart", type=Path, help="draw NVRTC's times; needs matplotlib")
     parser.add_argument("--nvrtc-only", action="store_true")
+    parser.add_argument("--include", type=Path, default=ptxgen.get_include(), help="measure the headers in this folder")
     arguments = parser.parse_args()
-    for name, compile_, rounds in compilers(arguments.nvrtc_only):
-        times = measure(compile_, rounds)
+    results = {}
+    for name, compile_, rounds in compilers(arguments.nvrtc_only, arguments.include):
+        results[name] = times = measure(compile_, rounds)
         print(name)
         for ours, peer in RATIOS:
             ratio = times[ours] / times[peer]
-            print(f"  {ours:30}{times[ours]:7.1f} ms   {peer:15}{times[peer]:7.1f} ms   ratio {ratio:.2f}")
-        if arguments.chart and name.startswith("NVRTC"):
-            chart(name, times, arguments.chart)
+            print(f"  {ours:30}{times[ours]:7.1f} ms   {peer:15}{times[peer]:7.1f} ms   ratio {ratio:.2f}", flush=True)
+    if arguments.chart:
+        chart({name: times for name, times in results.items() if name.startswith("NVRTC")}, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

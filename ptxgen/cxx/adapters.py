@@ -16,8 +16,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen.cxx import names
+from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.signature import Parameter, Signature, match
+from ptxgen.cxx.signature import Parameter, Signature
 from ptxgen.spec.operands import Operand
 
 _BY_REFERENCE = ("array", "array reference", "reference")
@@ -31,6 +32,7 @@ class Adapter:
     parameters: list[str]
     explicit: str  # the template arguments that it passes on, with their brackets
     arguments: list[str]
+    result: str = ""  # where it is known; else the adapter asks the call for it, which costs a compiler twice as much
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,19 @@ def build(overloads: Sequence[Overload]) -> list[Adapter]:
         if not overload.signature.ties:
             by_shape.setdefault(overload.shape, []).append(overload)
     found = (_adapter(by_shape[shape], overloads) for shape in sorted(by_shape, key=len))
-    return [adapter for adapter in found if adapter]
+    result = _result_if_unrivalled(overloads)
+    return [replace(adapter, result=result) for adapter in found if adapter]
+
+
+def _result_if_unrivalled(overloads: Sequence[Overload]) -> str:
+    """The result of all overloads, if a converted argument can only be meant for them in its converted form."""
+    first = overloads[0].signature
+    kinds = {
+        tuple(parameter.kind for parameter in overload.signature.parameters[: len(overload.shape)])
+        for overload in overloads
+    }
+    is_alike = all(overload.signature.result == first.result and not overload.signature.ties for overload in overloads)
+    return first.result if is_alike and first.has_fixed_result and len(kinds) == 1 and () not in kinds else ""
 
 
 def variable_trap(signature: Signature) -> tuple[list[str], list[str]] | None:
@@ -68,7 +82,8 @@ def variable_trap(signature: Signature) -> tuple[list[str], list[str]] | None:
     if not groups:
         return None
     converts = " || ".join(f"detail::converts_variable<{', '.join(peers)}>" for peers in groups.values())
-    template = [entry for entry in signature.template if "detail::beside" not in entry]
+    converted = {parameter.type_among_peers for parameter in signature.parameters if parameter.peers}
+    template = [entry for entry in signature.template if entry not in converted]
     by_reference = tuple(
         replace(parameter, declaration=f"{parameter.peers[1]}&&") if parameter.peers else parameter
         for parameter in signature.parameters
@@ -130,7 +145,8 @@ def _conversion(position: int, served: Sequence[Overload], overloads: Sequence[O
     counts = {operand.count for operand in vectors}
     # A pointer stands for a vector only where it can be nothing else, and the length is not the caller's to choose.
     count = counts.pop() if len(counts) == 1 and all(rival.kind != "address" for rival in rivals) else 0
-    packed = ", true" if all(match(operand) == "b32" for operand in vectors) else ""
+    classes = map(TypeClass.of, vectors)
+    packed = ", true" if all(own and own.goes_by_size and own.bits == 32 for own in classes) else ""
     return f"{'output' if written else 'input'}<{count}{packed}>"
 
 

@@ -76,6 +76,11 @@ class Statement:
         line, place = self.opcode_at
         return self.text[line][place]
 
+    @property
+    def size(self) -> int:
+        """About how many tokens a compiler reads for it."""
+        return 20 + 9 * (self.operands + len(self.open_slots) + len(self.before) + len(self.after))
+
     def with_opcode(self, opcode: list[Text]) -> Statement:
         number, place = self.opcode_at
         text = [*self.text[:number], list(self.text[number]), *self.text[number + 1 :]]
@@ -159,10 +164,6 @@ def _compact(block: Statement) -> Statement:
 
 
 @cache
-def _numbered(pattern: str, first: int, count: int) -> list[str]:
-    return [pattern.format(number) for number in range(first, first + count)]
-
-
 class _Builder:
     def __init__(self, leaf: Leaf, signature: Signature, macro: str, staged: bool) -> None:
         self.leaf, self.signature, self.staged = leaf, signature, staged
@@ -190,7 +191,7 @@ class _Builder:
                 result.before.append(f"(detail::tie({parameter.name}), ...);")
                 result.after.append(f"(detail::tie({parameter.name}), ...);")
             elif parameter and operand.role == "imm":
-                self.registers[operand.name] = self.bind(result.inputs, "n", [parameter.constant])
+                self.registers[operand.name] = self.bind(result.inputs, "n", parameter.constant)
             else:
                 self.register(operand, parameter)
         is_block = bool(self.declared) or any(line.label for line in lines)
@@ -203,16 +204,16 @@ class _Builder:
         result.after += self.returned
         return _compact(result) if self.signature.guard else result
 
-    def bind(self, section: list[str], constraint: str, expressions: list[str]) -> list[str]:
-        """Adds an operand's registers to the outputs or the inputs, and gives their names in the text."""
-        result, count = self.result, len(expressions)
-        if count in LIST_LENGTHS:
+    def bind(self, section: list[str], constraint: str, value: str, length: int = 0) -> list[str]:
+        """Adds a register, or an array of `length`, to the outputs or the inputs, and gives their names in the text."""
+        result, count = self.result, length or 1
+        if length in LIST_LENGTHS:
             result.supports.add("lists")
-            section.append(f'{result.macro}_EACH_{count}("{constraint}", {expressions[0].removesuffix("[0]")})')
+            section.append(f'{result.macro}_EACH_{length}("{constraint}", {value})')
         else:
-            section += [f'"{constraint}"({expression})' for expression in expressions]
+            section += [f'"{constraint}"({value}[{n}])' for n in range(length)] or [f'"{constraint}"({value})']
         result.operands += count
-        return _numbered("%{}", result.operands - count, count)
+        return [f"%{number}" for number in range(result.operands - count, result.operands)]
 
     def temporaries(self, name: str, register: str, count: int | None) -> list[str]:
         self.declared.append(f".reg .{register} {name}{f'<{count}>' if count else ''};")
@@ -233,7 +234,7 @@ class _Builder:
         if carrier.parts > 1 and operand.count:
             raise InputError.of(f"{operand.name} is a vector of values wider than 64 bits", self.leaf.variant.where)
         constraint = self.leaf.statement.constraints[operand.name]
-        expressions = self.expressions(operand, constraint, parameter, carrier)
+        value = self.expression(operand, constraint, parameter, carrier)
         if constraint.early and self.staged and not carrier.temporary:
             move = f"mov.{operand.register}"
             carrier = replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
@@ -241,7 +242,8 @@ class _Builder:
             constraint = replace(constraint, early=False)
         self.result.early_clobber |= constraint.early
         section, mode = self.result.outputs if constraint.written else self.result.inputs, constraint.modifiers
-        bound = self.bind(section, mode + carrier.letter, expressions)
+        length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
+        bound = self.bind(section, mode + carrier.letter, value, length)
         bound = [braced(bound)] if carrier.parts > 1 else bound
         if carrier.temporary:
             held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)
@@ -251,19 +253,23 @@ class _Builder:
             bound = held
         self.registers[operand.name] = bound
 
-    def expressions(
+    def expression(
         self, operand: Operand, constraint: Constraint, parameter: Parameter | None, carrier: _Carrier
-    ) -> list[str]:
-        """The C++ expression for each register, with what must happen to them before and after the asm."""
+    ) -> str:
+        """The C++ expression for its register, or array of registers. Notes what happens to it before and after."""
         name = parameter.name if parameter else names.variable(operand.name)
         if parameter and parameter is self.signature.guard:
-            return [f"detail::bit({name})"]
+            return f"detail::bit({name})"
         length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
         is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
         held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
         name += parameter.member if parameter else ""
+        if parameter and parameter.peers and operand.register == "b64":  # an `int` widens with its sign
+            name = f"static_cast<const {parameter.type}&>({name})"
         if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
-            return _numbered(name + "[{}]", 0, length) or [name]
+            return name
+        if operand.count:
+            return self.vector(operand, constraint, name, carrier)
         if length or (parameter and operand.role != "in"):
             self.result.supports.add("registers")
         if operand.cvta:
@@ -274,9 +280,9 @@ class _Builder:
         elif operand.space:  # a pointer into global memory is its own generic address
             value = f"detail::as_{operand.space.replace('global', 'generic')}({name})"
         else:
-            value = f"detail::each_to<{carrier.type}>({name})" if operand.count else f"detail::to<{type_}>({name})"
+            value = f"detail::to<{type_}>({name})"
         if not length and (not constraint.written or (parameter and operand.space and not is_scratch)):
-            return [value]
+            return value
         if parameter is None:
             returned = self.signature.result
             returned = own_type(operand, self.signature.parameters) if returned == "auto" else returned
@@ -291,4 +297,17 @@ class _Builder:
         else:
             has_value = parameter or self.signature.guard
             self.result.before.append(f"auto {held} = {value};" if has_value else f"{type_} {held}{{}};")
-        return _numbered(held + ".r[{}]", 0, length) or [held]
+        return f"{held}.r" if length else held
+
+    def vector(self, operand: Operand, constraint: Constraint, name: str, carrier: _Carrier) -> str:
+        """Declares the registers of a vector that cannot be bound as it is, and returns the name of their array."""
+        result, held = self.result, f"{name}_reg"
+        if constraint.initialised or not constraint.written:
+            result.supports.add("registers")
+            result.before.append(f"auto [{held}] = detail::each_to<{carrier.type}>({name});")
+        else:
+            result.before.append(f"{carrier.type} {held}[{operand.count}];")
+        if operand.role != "in":
+            result.supports.add("vectors")
+            result.after.append(f"detail::copy({name}, {held});")
+        return held

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import itertools
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ptxgen.spec import advice
 from ptxgen.spec.gates import Gate, Span, Version
@@ -56,6 +56,8 @@ class Check:
     prefix: str  # of every macro
     label: str  # such as SM90_PTX800
     up: str = ""  # the way from the header that uses it to the include folder, such as `../`
+    # Where the gate heads a block of stand-ins: the functions whose stand-in only calls that of another.
+    leaders: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:

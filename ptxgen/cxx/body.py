@@ -31,7 +31,13 @@ class Body:
     otherwise: list[str]  # refuses a call that no branch takes
     gates: list[Gate]  # whose macros it uses
     supports: set[str]  # the headers in `detail/` that it uses
-    uses_lazy: bool  # whether it mentions the template parameter `Lazy`
+    refusal: str  # the one of `checks` that every call makes, if the target can lack the whole body
+    has_warnings: bool  # which mention the template parameter `Lazy`
+
+    @property
+    def size(self) -> int:
+        """About how many tokens a compiler reads for its branches."""
+        return sum(20 + 25 * len(branch.checks) + branch.statement.size for branch in self.branches)
 
     def chain(self, spell: Callable[[Branch, asm.Statement], list[str]], macro: str) -> list[str]:
         """The branches as C++. `spell` gives the lines of one asm statement."""
@@ -78,8 +84,11 @@ def build(dispatch: Dispatch, macro: str, guard_of: Callable[[needs.Need], str])
         supports.add("refusal")
     if any(warnings):
         supports.add(hazards.support(cases[0].leaf.variant.instruction.replace("::", "_").replace(".", "_")))
-    gates, uses_lazy = [need.gate for need in needed], bool(needed or otherwise or any(warnings))
-    return Body(dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, uses_lazy)
+    gates = [need.gate for need in needed]
+    refusal = common[-1] if dispatch.gate in gates[-1:] else ""
+    return Body(
+        dispatch, check.subject, check.hints(), common, branches, otherwise, gates, supports, refusal, any(warnings)
+    )
 
 
 def _tag_tests(dispatch: Dispatch) -> tuple[Sequence[rules.Rule], list[str]]:

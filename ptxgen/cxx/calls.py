@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ptxgen.cxx import names, typed
+from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
-from ptxgen.cxx.signature import match
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 
@@ -27,20 +27,19 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
     """The qualified call. `spell` gives each operand's argument; by default its name, or a legal immediate."""
     namespace, form = site.wrapper.style.namespace, site.form
     arguments, immediates = [], []
-    for each in (*site.leaf.arguments, *site.leaf.hints):
-        if isinstance(each, Slot):
-            arguments += (
-                [f"{namespace}::{each.family.by_spelling[form[each.name]].name}"]
-                if each.family and form[each.name]
-                else []
-            )
-        elif each.role == "imm" and site.wrapper.signature.ties:
-            immediates.append(spell(each) if spell else str(each.sample))
-        elif each.role == "imm":
-            arguments.append(f"{namespace}::n32_t<{spell(each) if spell else each.sample}>{{}}")
-        elif each.role != "tie":
-            text = spell(each) if spell else names.variable(each.name)
-            arguments.append(typed.argument(each, text, form.variant.tables, namespace))
+    for argument in (*site.leaf.arguments, *site.leaf.hints):
+        if isinstance(argument, Slot):
+            if argument.family and form[argument.name]:
+                arguments.append(f"{namespace}::{argument.family.by_spelling[form[argument.name]].name}")
+        elif argument.role == "imm":
+            value = spell(argument) if spell else str(argument.sample)
+            if site.wrapper.signature.ties:
+                immediates.append(value)
+            else:
+                arguments.append(f"{namespace}::n32_t<{value}>{{}}")
+        elif argument.role != "tie":
+            text = spell(argument) if spell else names.variable(argument.name)
+            arguments.append(typed.argument(argument, text, form.variant.tables, namespace))
     template = f"<{', '.join(immediates)}>" if immediates else ""
     return f"{namespace}::{site.wrapper.name}{template}({', '.join(arguments)})"
 
@@ -52,13 +51,11 @@ def _type(site: Site, operand: Operand) -> str:
     if operand.exact and operand.type.cxx:
         return operand.type.cxx
     type_ = names.scalar(operand.type)
-    if match(operand) == f"b{operand.type.bits}" and operand is not site.leaf.result:
+    if (own := TypeClass.of(operand)) and own.goes_by_size and operand is not site.leaf.result:
         position = site.leaf.arguments.index(operand)
-        rivals = (leaf.arguments[position] for leaf in site.wrapper.leaves)
-        if any(
-            isinstance(each, Operand) and match(each)[1:] == match(operand)[1:] and match(each)[0] in "ui"
-            for each in rivals
-        ):
+        column = (leaf.arguments[position] for leaf in site.wrapper.leaves)
+        rivals = (TypeClass.of(argument) for argument in column if isinstance(argument, Operand))
+        if any(rival and rival.kind in ("unsigned", "integer") and rival.bits == own.bits for rival in rivals):
             type_ = f"bytes<{operand.type.bits // 8}>"
     return type_ if type_ in ("bool", "float", "double") else f"{site.wrapper.style.namespace}::{type_}"
 
@@ -66,7 +63,7 @@ def _type(site: Site, operand: Operand) -> str:
 def kernel(site: Site, name: str, index: str = "0", immediates: dict[str, int] | None = None) -> Kernel:
     """A kernel that reads element `index` of each input, makes the call, and writes that element of each output."""
     result, chosen = site.leaf.result, immediates or {}
-    operands = [each for each in site.leaf.operands.values() if each.role in ("in", "out", "inout")]
+    operands = [operand for operand in site.leaf.operands.values() if operand.role in ("in", "out", "inout")]
 
     def declare(operand: Operand) -> str:
         variable = names.variable(operand.name)

@@ -9,8 +9,9 @@ from functools import cached_property
 from operator import itemgetter
 
 from ptxgen.cxx import names, tags
+from ptxgen.cxx.demands import Demand, TypeClass
 from ptxgen.cxx.leaves import Leaf
-from ptxgen.cxx.signature import Signature, match
+from ptxgen.cxx.signature import Signature
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 from ptxgen.errors import InputError
 from ptxgen.spec.conditions import Row
@@ -18,11 +19,6 @@ from ptxgen.spec.gates import Gate
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
-
-
-def is_bits(match: str) -> bool:
-    """Whether a class of types, such as `b32`, goes by size alone."""
-    return match[:1] == "b" and match[1:].isdigit()
 
 
 @dataclass(frozen=True)
@@ -38,8 +34,8 @@ class Group:
 class Case:
     """A leaf seen from inside its wrapper: one `if constexpr` branch, and what makes a call take it.
 
-    In `atom(sem, scope, space, op, addr, value)`, the case of `atom.<sem>.<scope>.global.<op>.u32` has the `shape`
-    "what `addr` points to is u32". Its `rows` map each combination of tags that it takes to a row of the spec.
+    In `atom(sem, scope, space, op, addr, value)`, the case of `atom.<sem>.<scope>.global.<op>.u32` has one of the
+    `demands`: that `addr` points to a u32. Its `rows` map each combination of tags that it takes to a row of the spec.
     """
 
     def __init__(self, leaf: Leaf, signature: Signature, selectors: Sequence[Selector]) -> None:
@@ -92,19 +88,11 @@ class Case:
     @property
     def takes_bits(self) -> bool:
         """Whether one of its operands goes by size alone."""
-        return any(is_bits(kind) for _, kind in self.shape)
+        return any(demand.goes_by_size for demand in self.demands)
 
     def overlaps(self, other: Case) -> bool:
         """Whether some call fits both, as an `int` fits both `s32` and `b32`."""
-        types, own = self.leaf.variant.tables.types, dict(self.shape)
-
-        def size(kind: str) -> int:
-            return types[kind].bits if kind in types else int(kind[1:])
-
-        def agree(first: str, second: str) -> bool:
-            return first == second or ((is_bits(first) or is_bits(second)) and size(first) == size(second))
-
-        if self.shape == other.shape or not all(agree(own.get(name, kind), kind) for name, kind in other.shape):
+        if self.demands == other.demands or any(demand.excludes(other.demands) for demand in self.demands):
             return False
         return not self.rows.keys().isdisjoint(other.rows)
 
@@ -115,10 +103,16 @@ class Case:
         )
 
     @cached_property
-    def shape(self) -> tuple[tuple[str, str], ...]:
-        """(type parameter, class) and (length parameter, length) pairs."""
-        types = [(p.type, match(a)) for a, p in self.operands if p.checked and match(a)]
-        return (*types, *((p.count, str(a.count)) for a, p in self.operands if p.count))
+    def demands(self) -> tuple[Demand, ...]:
+        types = (
+            Demand(parameter.type, wanted, parameter.kind == "address")
+            for operand, parameter in self.operands
+            if parameter.checked and (wanted := TypeClass.of(operand))
+        )
+        lengths = (
+            Demand(parameter.count, operand.count or 0) for operand, parameter in self.operands if parameter.count
+        )
+        return (*types, *lengths)
 
     @cached_property
     def everyday(self) -> list[Combination]:
@@ -143,13 +137,16 @@ class Dispatch:
         self.selectors += [Selector(names.camel(family.name) + "Hint", family) for family in signature.hints]
         cases = [Case(leaf, signature, self.selectors) for leaf in leaves]
         # `b32` takes any four bytes, so the branches for exact types go first.
-        self.cases = sorted(cases, key=lambda case: sum(is_bits(kind) for _, kind in case.shape))
+        self.cases = sorted(cases, key=lambda case: sum(demand.goes_by_size for demand in case.demands))
         _refuse_clashes(self.cases)
 
     @cached_property
-    def common_shape(self) -> list[tuple[str, str]]:
-        """What the shapes of all cases have. The wrapper asserts it, and no branch tests it."""
-        return [pair for pair in self.cases[0].shape if all(pair in case.shape for case in self.cases)]
+    def common_demands(self) -> list[Demand]:
+        """Those of every case. The wrapper asserts them, and no branch tests them."""
+        return [demand for demand in self.cases[0].demands if all(demand in case.demands for case in self.cases)]
+
+    def own_demands(self, case: Case) -> list[Demand]:
+        return [demand for demand in case.demands if demand not in self.common_demands]
 
     @cached_property
     def domain(self) -> Box:
@@ -177,7 +174,7 @@ class Dispatch:
 def _refuse_clashes(cases: Sequence[Case]) -> None:
     claimed: dict[object, list[Case]] = {}
     for case in cases:
-        rivals = claimed.setdefault(case.shape, [])
+        rivals = claimed.setdefault(case.demands, [])
         clash = None
         for rival in (other for other in rivals if not other.rows.keys().isdisjoint(case.rows)):
             if case.takes_other_immediates_than(rival):

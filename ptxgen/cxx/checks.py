@@ -2,56 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
-from ptxgen.cxx import rules, tags, typed
-from ptxgen.cxx.cases import Case, Dispatch, is_bits
+from ptxgen.cxx import demands, rules, tags, typed
+from ptxgen.cxx.cases import Case, Dispatch
+from ptxgen.cxx.demands import TypeClass, class_words
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT
 from ptxgen.errors import listing
+from ptxgen.spec.model import Part
 from ptxgen.spec.operands import Operand
-from ptxgen.spec.tables import Type
 
 
 def _assert(condition: str, message: str) -> str:
     return f'static_assert({condition}, "{message}");'
 
 
-def _class_words(matches: Iterable[str]) -> str:
-    """`b32` and `u64` as a reader would say them."""
-    found = list(dict.fromkeys(filter(None, matches)))
-    sizes = [str(int(each[1:]) // 8) for each in found if is_bits(each)]
-    named = [each.replace("pred", "bool") for each in found if not is_bits(each)]
-    return listing(named + ([f"any type of {listing(sizes)} bytes"] if sizes else []))
-
-
-def _by_class(shape: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for constant, kind in shape:
-        found.setdefault(kind, []).append(constant)
-    return found
-
-
-def _type_test(match: str, constants: Sequence[str], types: Mapping[str, Type]) -> str:
-    if match in types and (name := types[match].cxx):
-        return " && ".join(f"detail::is_same<{each}, ::{name}>" for each in constants)
-    if is_bits(match) and not any("pointee" in each for each in constants):  # which may be void or incomplete
-        return " && ".join(f"sizeof({each}) == {int(match[1:]) // 8}" for each in constants)
-    kind, bits = ("p", "8") if match == "pred" else (match[0], match[1:])
-    return f"detail::is<'{kind}', {bits}, {', '.join(constants)}>"
-
-
-def shape_terms(shape: Iterable[tuple[str, str]], types: Mapping[str, Type]) -> list[str]:
-    return [
-        " && ".join(f"{c} == {kind}" for c in constants) if kind.isdigit() else _type_test(kind, constants, types)
-        for kind, constants in _by_class(shape).items()
-    ]
-
-
 def operand_terms(case: Case, dispatch: Dispatch) -> list[str]:
     """The tests of types, lengths and immediates that tell a case from the others."""
-    terms = shape_terms((pair for pair in case.shape if pair not in dispatch.common_shape), dispatch.tables.types)
+    terms = demands.tests(dispatch.own_demands(case))
     if case.by_immediate:
         terms += [
             f"({range_test(operand, parameter)})" for operand, parameter in case.operands if operand.role == "imm"
@@ -60,22 +30,35 @@ def operand_terms(case: Case, dispatch: Dispatch) -> list[str]:
 
 
 def range_test(operand: Operand, parameter: Parameter) -> str:
-    value = parameter.constant
-    return " || ".join(
-        f"{value} == {each[0]}"
-        if len(each) == 1
-        else f"detail::in_range({value}, {each[0]}, {each[-1]}{f', {each.step}' * (each.step > 1)})"
-        for each in operand.allowed
-    )
+    def test(values: range) -> str:
+        if len(values) == 1:
+            return f"{parameter.constant} == {values[0]}"
+        step = f", {values.step}" if values.step > 1 else ""
+        return f"detail::in_range({parameter.constant}, {values[0]}, {values[-1]}{step})"
+
+    return " || ".join(map(test, operand.allowed))
 
 
 def _range_words(allowed: Iterable[range]) -> str:
-    return listing(
-        f"from {each[0]} to {each[-1]}" + f" in steps of {each.step}" * (each.step > 1)
-        if len(each) > 1
-        else str(each[0])
-        for each in dict.fromkeys(allowed)
-    )
+    def words(values: range) -> str:
+        steps = f" in steps of {values.step}" if values.step > 1 else ""
+        return f"from {values[0]} to {values[-1]}{steps}" if len(values) > 1 else str(values[0])
+
+    return listing(map(words, dict.fromkeys(allowed)))
+
+
+def _fixed_words(opcode: Iterable[Part]) -> list[str]:
+    """The words of an opcode, without those that a tag or an immediate fills."""
+    words, is_filled = [""], False
+    for part in opcode:
+        if isinstance(part, str):
+            rest_of_word, *following = part.split(".")
+            words[-1] += "" if is_filled else rest_of_word
+            words += following
+            is_filled = is_filled and not following
+        else:
+            is_filled = True
+    return list(filter(None, words))
 
 
 class Checks:
@@ -91,12 +74,9 @@ class Checks:
         """The words of the opcode that all forms share."""
         if self.variant.is_snippet:
             return self.subject
-        opcodes = [
-            "".join(part if isinstance(part, str) else ".?" for part in case.leaf.lines[0].opcode).split(".")
-            for case in self.cases
-        ]
+        opcodes = [_fixed_words(case.leaf.lines[0].opcode) for case in self.cases]
         shared = set(opcodes[0]).intersection(*opcodes)
-        return ".".join(word for word in opcodes[0] if word in shared and word and "?" not in word)
+        return ".".join(word for word in opcodes[0] if word in shared)
 
     @property
     def _hints(self) -> list[tags.Selector]:
@@ -125,7 +105,7 @@ class Checks:
     @property
     def _has_no_form(self) -> str:
         kinds = ["modifiers"] if self.selectors else []
-        if any(case.shape for case in self.cases):
+        if any(case.demands for case in self.cases):
             kinds.append("operand types")
         return f"{self.subject} has no form with these {' and '.join(kinds) or 'arguments'}"
 
@@ -135,10 +115,10 @@ class Checks:
 
     def of_types(self) -> list[str]:
         lines = []
-        for kind, constants in _by_class(self.dispatch.common_shape).items():
-            subjects = listing(map(self._parameter, constants), "and")
-            (test,) = shape_terms(((each, kind) for each in constants), self.variant.tables.types)
-            lines.append(_assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}"))
+        for wanted, group in demands.grouped(self.dispatch.common_demands).items():
+            subjects = listing((self._parameter(demand.subject) for demand in group), "and")
+            said = class_words([wanted]) if isinstance(wanted, TypeClass) else f"{wanted} elements long"
+            lines.append(_assert(demands.tests(group)[0], f"{self.subject}: {subjects} must be {said}"))
         if chosen := self.signature.chosen_result:
             size = chosen.bits // 8
             lines.append(_assert(f"sizeof(Result) == {size}", f"{self.subject}: the result must be {size} bytes"))
@@ -167,28 +147,33 @@ class Checks:
                 checks.append(_assert(f"detail::is_writable<{parameter.constant}>", message))
         return checks
 
+    def _choices(self) -> list[str]:
+        """For each operand in whose type or length the cases differ, what it can be."""
+        accepted: dict[str, list[TypeClass | int]] = {}
+        for case in self.cases:
+            for demand in case.demands:
+                accepted.setdefault(demand.subject, []).append(demand.wanted)
+        facts = []
+        for subject, wanted in accepted.items():
+            lengths = sorted({length for length in wanted if isinstance(length, int)})
+            classes = [member for member in wanted if isinstance(member, TypeClass)]
+            if len(lengths) > 1:
+                facts.append(f"{self._parameter(subject)} has {listing(map(str, lengths))} elements")
+            elif len(set(classes)) > 1:
+                facts.append(f"{self._parameter(subject)} is {class_words(classes)}")
+        return facts
+
     def no_form(self) -> str:
-        accepted: dict[str, list[str]] = {}
+        facts = self._choices()
+        proviso = "depending on the tags, " if self.selectors and facts else ""
         ranges: dict[str, list[range]] = {}
         for case in self.cases:
-            for constant, kind in case.shape:
-                accepted.setdefault(constant, []).append(kind)
             for operand, parameter in case.operands if case.by_immediate else ():
                 ranges.setdefault(parameter.name, []).extend(operand.allowed)
-        facts = [
-            f"{self._parameter(constant)} has {listing(sorted(set(kinds), key=int))} elements"
-            if kinds[0].isdigit()
-            else f"{self._parameter(constant)} is {_class_words(kinds)}"
-            for constant, kinds in accepted.items()
-            if len(set(kinds)) > 1
-        ]
         facts += [f"{name} is {_range_words(allowed)}" for name, allowed in ranges.items() if allowed]
         legal = frozenset(combination for case in self.cases for combination in case.rows)
         if 1 < len(tags.cover(legal)) <= 3:
             facts.append(f"the tags are {tags.words(self.selectors, legal, self.domain)}")
-        each_time = (
-            "depending on the tags, " if self.selectors and any(len(set(k)) > 1 for k in accepted.values()) else ""
-        )
-        detail = f" ({each_time}{'; '.join(facts)})" if facts else ""
+        detail = f" ({proviso}{'; '.join(facts)})" if facts else ""
         message = f"{self._has_no_form}{detail}; see 'ptxgen show {self.variant.instruction}'"
-        return _assert("detail::never<Lazy>", message)
+        return _assert(f"detail::never<{self.signature.dependent_value}>", message)

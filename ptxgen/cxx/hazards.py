@@ -99,5 +99,5 @@ def _number(toolkit: Version) -> int:
 
 
 def _literal(text: str) -> str:
-    """Question marks are escaped too, since two of them can start a trigraph."""
-    return '"' + re.sub(r'[\\"?]', r"\\\g<0>", text) + '"'
+    """Question marks are escaped too, since two of them can start a trigraph. nvcc would print a backquote as `?`."""
+    return '"' + re.sub(r'[\\"?]', r"\\\g<0>", text.replace("`", "'")) + '"'

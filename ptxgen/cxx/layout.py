@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ptxgen.cxx import availability, splicing
+from ptxgen.cxx import availability, splicing, stand_ins
 from ptxgen.cxx.availability import Check
 from ptxgen.cxx.wrappers import Function
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.tables import Tables
+
+_LONG_BLOCK = 2000  # tokens
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,6 @@ class Literal:
     written_out: list[list[str]]  # the lines of each function
 
 
-def is_late(gate: Gate, tables: Tables) -> bool:
-    """Whether so few builds have a function that the others should parse a one-line stand-in instead."""
-    return gate.least >= tables.compilers.stand_ins_from_ptx
-
-
-def has_stand_in(function: Function, tables: Tables) -> bool:
-    return is_late(function.gate, tables) and bool(function.result)
-
-
 def in_order(supports: set[str]) -> list[str]:
     """The headers directly in `detail/` come first."""
     return sorted(supports, key=lambda name: ("/" in name, name)) or ["core"]
@@ -45,15 +38,33 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str, up: str = 
     """`up` leads from the header to the include folder."""
     blocks: dict[Gate | None, list[Function]] = {}
     for function in functions:
-        blocks.setdefault(function.gate if has_stand_in(function, tables) else None, []).append(function)
+        blocks.setdefault(function.gate if function.has_stand_in else None, []).append(function)
     supports = {name for function in functions for name in function.supports}
     gates = [gate for function in functions for gate in function.gates]
     checks = {gate: replace(availability.check(gate, tables, macro), up=up) for gate in dict.fromkeys(gates)}
+
+    def heading(gate: Gate, members: Sequence[Function]) -> Check:
+        return replace(checks[gate], leaders=stand_ins.leaders([function.name for function in members]))
+
     return Layout(
         in_order(supports),
         list(checks.values()),
-        [(checks[gate] if gate else None, members) for gate, members in blocks.items()],
+        [(heading(gate, members) if gate else None, members) for gate, members in blocks.items()],
     )
+
+
+def kept_apart(blocks: Sequence[tuple[Check | None, list[Function]]], stem: str) -> dict[str, str]:
+    """The file for each long block of late functions that stands beside older ones, by the label of its gate.
+
+    A compiler has to read even the lines that `#if` skips, but not a file that it never opens.
+    """
+    if all(check for check, _ in blocks):
+        return {}
+    return {
+        check.label: f"detail/late/{stem}/{check.label.lower()}.cuh"
+        for check, members in blocks
+        if check and sum(function.size for function in members) > _LONG_BLOCK
+    }
 
 
 def literal(functions: Sequence[Function], macro: str) -> Literal:

@@ -77,7 +77,7 @@ def lower(instruction: Instruction, style: Style, only: Container[str] | None = 
     for overloads in by_name.values():
         _forward(overloads)
         for wrapper in overloads:
-            wrapper.guarded = any(_could_take(wrapper, other) for other in overloads)
+            wrapper.checks_addresses = any(_could_take(wrapper, other) for other in overloads)
     tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
 
     @cache
@@ -167,7 +167,7 @@ def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:
     """Whether a call of `other` could also match `wrapper`, were its address parameters to take any type."""
     own, theirs = wrapper.signature.parameters, other.signature.parameters
     flexible = any(
-        each.signature.hints or each.signature.parameters[-1].default for each in (wrapper, other) if own and theirs
+        side.signature.hints or side.signature.parameters[-1].default for side in (wrapper, other) if own and theirs
     )
     pairs = list(zip(own, theirs, strict=False))
     return (
@@ -179,19 +179,19 @@ def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:
 
 def _forward(overloads: Sequence[Wrapper]) -> None:
     """Makes each overload that only leaves out tags of a longer one forward to it."""
-    pending = sorted(overloads, key=lambda each: -len(each.signature.parameters))
+    pending = sorted(overloads, key=lambda overload: -len(overload.signature.parameters))
     while pending:
         core, *others = pending
         arguments = core.leaves[0].arguments
         short = [
-            each
-            for each in others
-            if each.interface == core.interface
-            and all(merge.places(leaf.arguments, arguments) is not None for leaf in (*each.leaves, *core.leaves))
+            overload
+            for overload in others
+            if overload.interface == core.interface
+            and all(merge.places(leaf.arguments, arguments) is not None for leaf in (*overload.leaves, *core.leaves))
         ]
-        pending = [each for each in others if each not in short]
-        members = [leaf for each in (core, *short) for leaf in each.leaves]
+        pending = [overload for overload in others if overload not in short]
+        members = [leaf for overload in (core, *short) for leaf in overload.leaves]
         if core.interface and short and len(members) >= merge.LEAST_WORTH_MERGING:
             core.absorbed = members
-            for each in short:
-                each.core = core
+            for overload in short:
+                overload.core = core

@@ -35,7 +35,8 @@ def merged(leaves: Sequence[Leaf], arguments: Sequence[Argument]) -> list[Leaf]:
     for leaf in leaves:
         # A pointer into global memory is its own generic address.
         operands = tuple(
-            replace(each, space="generic") if each.space == "global" else each for each in leaf.operands.values()
+            replace(operand, space="generic") if operand.space == "global" else operand
+            for operand in leaf.operands.values()
         )
         parts = (part for line in leaf.form.lines(leaf.spliceable) for part in line.parts)
         text = tuple((part.operand.name, part.index) if isinstance(part, Ref) else part for part in parts)
@@ -44,7 +45,7 @@ def merged(leaves: Sequence[Leaf], arguments: Sequence[Argument]) -> list[Leaf]:
     for group in groups.values():
         first, rows = group[0], [row for leaf in group for row in leaf.rows]
         own = dict(zip(places(first.arguments, arguments) or (), first.arguments, strict=True))
-        padded = tuple(own.get(n) or _slot(first, each) for n, each in enumerate(arguments))
+        padded = tuple(own.get(n) or _slot(first, model) for n, model in enumerate(arguments))
         statement = Statement.of(first.form, varying(first.variant, first.spliceable, rows))
         result.append(replace(first, rows=rows, arguments=padded, statement=statement))
     return result

@@ -75,7 +75,7 @@ def camel(name: str) -> str:
 def function(form: Form, tags: frozenset[str], arguments: list[Operand]) -> str:
     """The opcode with underscores, less what the arguments tell: tags, a lone native type, array lengths."""
     variant, tables = form.variant, form.variant.tables
-    counted = {name for each in variant.declarations.values() if each.count for name in each.count.names}
+    counted = {name for declared in variant.declarations.values() if declared.count for name in declared.count.names}
     if not any(operand.count for operand in arguments):
         counted = set()
     lengths = {name for name in counted if re.fullmatch(r"[vx]?[0-9]+d?", form[name])}

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ptxgen.cxx import checks, tags
+from ptxgen.cxx import checks, demands, tags
 from ptxgen.cxx.cases import Case, Dispatch, Group
-from ptxgen.cxx.tags import ABSENT
+from ptxgen.cxx.tags import ABSENT, Box
+from ptxgen.errors import listing
 from ptxgen.spec.gates import Gate
 
 # A longer account of the tags that need a gate helps nobody.
@@ -26,6 +27,13 @@ class Need:
     when: str = "true"  # a C++ test of the call
     said: str = ""  # those calls in words, such as `scope_cluster`; empty for all of them
     features: tuple[str, ...] = ()  # tags and types whose own macros may test this gate
+
+
+@dataclass(frozen=True)
+class _TagTest:
+    test: str
+    said: str
+    box: Box  # holds every combination that passes the test
 
 
 def of(dispatch: Dispatch) -> list[Need]:
@@ -49,7 +57,8 @@ def _of_tags(dispatch: Dispatch) -> Iterator[Need]:
                 alike.setdefault(by_tag[tag], []).append(tag)
         for gate, chosen in alike.items():
             names = tuple(selector.family.tags[tag].name for tag in chosen if tag != ABSENT)
-            yield Need(gate, selector.test(chosen, domain), selector.words(chosen), names)
+            said = selector.phrase(chosen, domain) if len(names) > 2 else selector.words(chosen)
+            yield Need(gate, selector.test(chosen, domain), said, names)
 
 
 def _of_types(dispatch: Dispatch) -> Iterator[Need]:
@@ -57,21 +66,55 @@ def _of_types(dispatch: Dispatch) -> Iterator[Need]:
     by_types: dict[str, list[Case]] = {}
     for case in dispatch.cases:
         by_types.setdefault(" && ".join(_selecting(case, dispatch)), []).append(case)
-    needing: dict[tuple[Gate, str, str], list[str]] = {}
+    needing: dict[tuple[Gate, _TagTest], list[str]] = {}
     for types, cases in by_types.items():
         groups = [group for case in cases for group in case.groups]
         for gate in dict.fromkeys(gate for group in groups for gate in _unchecked(group, dispatch)):
-            needing.setdefault((gate, *_tags_needing(gate, groups, dispatch)), []).append(types)
-    together: dict[tuple[str, str, tuple[str, ...]], list[Gate]] = {}
-    for (gate, test, said), choices in needing.items():
-        together.setdefault((test, said, tuple(choices)), []).append(gate)
-    for (test, said, chosen), gates in together.items():
-        terms, names = [test] if test else [], [name for types in chosen for name in by_types[types][0].type_names]
-        if len(chosen) < len(by_types):
-            terms.append(chosen[0] if len(chosen) == 1 else f"({' || '.join(f'({types})' for types in chosen)})")
-            said = "these arguments"
+            needing.setdefault((gate, _tags_needing(gate, groups, dispatch)), []).append(types)
+    together: dict[tuple[_TagTest, tuple[str, ...]], list[Gate]] = {}
+    for (gate, of_tags), choices in needing.items():
+        together.setdefault((of_tags, tuple(choices)), []).append(gate)
+    for (of_tags, chosen), gates in together.items():
         gate = dispatch.tables.targets.meet((dispatch.gate, *gates))
-        yield Need(gate, " && ".join(terms) or "true", said, tuple(names))
+        cases = [by_types[types][0] for types in chosen]
+        others = (case for types, own in by_types.items() if types not in chosen for case in own)
+        terms, said = [of_tags.test], of_tags.said
+        if spared := [case for case in others if _does_without(case, gate, of_tags.box)]:
+            options = list(dict.fromkeys(_telling_apart(case, spared, dispatch) for case in cases))
+            terms.append(options[0] if len(options) == 1 else f"({' || '.join(map(_bracketed, options))})")
+            said = _type_words(cases, spared, said)
+        names = tuple(name for case in cases for name in case.type_names)
+        yield Need(gate, " && ".join(filter(None, terms)) or "true", said, names)
+
+
+def _bracketed(test: str) -> str:
+    return f"({test})" if " && " in test else test
+
+
+def _does_without(case: Case, gate: Gate, box: Box) -> bool:
+    """Whether the case may have a form with tags in the box that exists where the gate is closed."""
+    meet = case.leaf.variant.tables.targets.meet
+    return any(
+        meet((group.gate, gate)) != group.gate
+        and not any(set(own).isdisjoint(tested) for own, tested in zip(group.box, box, strict=True))
+        for group in case.groups
+    )
+
+
+def _telling_apart(case: Case, others: Sequence[Case], dispatch: Dispatch) -> str:
+    """A test that holds for the case's calls and for none of the others'. One demand is often enough."""
+    for demand in dispatch.own_demands(case):
+        if all(demand.excludes(other.demands) for other in others):
+            return demands.tests([demand])[0]
+    return " && ".join(_selecting(case, dispatch))
+
+
+def _type_words(cases: Sequence[Case], others: Sequence[Case], of_tags: str) -> str:
+    """Such as `b128`, where each of the cases has a type that none of the others has."""
+    taken = {name for other in others for name in other.type_names}
+    own = [next((name for name in case.type_names if name not in taken), "") for case in cases]
+    said = " and ".join(filter(None, [listing(dict.fromkeys(own)), of_tags]))
+    return said if all(own) and len(said) < _LONGEST_WORDS else "these arguments"
 
 
 def _selecting(case: Case, dispatch: Dispatch) -> list[str]:
@@ -94,22 +137,24 @@ def _unchecked(group: Group, dispatch: Dispatch) -> list[Gate]:
     return [gate for gate in group.requirements if targets.meet((checked, gate)) != checked]
 
 
-def _tags_needing(gate: Gate, groups: Sequence[Group], dispatch: Dispatch) -> tuple[str, str]:
-    """A test, and words, for the tags of those groups that require the gate. Both are empty if all need it."""
+def _tags_needing(gate: Gate, groups: Sequence[Group], dispatch: Dispatch) -> _TagTest:
+    """For the tags of those groups that require the gate. Its test and words are empty if all need it."""
     meet = dispatch.tables.targets.meet
     having = [group for group in groups if gate in group.requirements]
     lacking = [group.box for group in groups if meet((group.gate, gate)) != group.gate]
-    tested = []
+    tested, passing = [], list(dispatch.domain)
     for n, selector in enumerate(dispatch.selectors):
         chosen = sorted({tag for group in having for tag in group.box[n]})
         if len(left := [box for box in lacking if not set(chosen).isdisjoint(box[n])]) < len(lacking):
             tested.append((selector.test(chosen, dispatch.domain[n]), selector.words(chosen)))
-            lacking = left
+            lacking, passing[n] = left, tuple(chosen)
     if lacking:  # no box parts the two
         forms = frozenset(form for group in having for form in group.forms)
-        return tags.condition(dispatch.selectors, forms, dispatch.domain), "these modifiers"
+        exact = tags.condition(dispatch.selectors, forms, dispatch.domain)
+        return _TagTest(exact, "these modifiers", tags.bounds(forms))
     said = " and ".join(words for _, words in tested)
-    return " && ".join(test for test, _ in tested), said if len(said) < _LONGEST_WORDS else "these modifiers"
+    said = said if len(said) < _LONGEST_WORDS else "these modifiers"
+    return _TagTest(" && ".join(test for test, _ in tested), said, tuple(passing))
 
 
 def features(dispatches: Iterable[Dispatch]) -> dict[str, Gate]:

@@ -57,16 +57,23 @@ def _parted(line: str, width: int, indent: int) -> tuple[str, str] | None:
     for mark in _MARKS.finditer(line):
         text = mark[0]
         if mark.end() > width + 1:
-            string = mark if text[0] == '"' else None
+            string = mark if text[0] == '"' else string
             break
-        if text in "({<":
+        if text[0] == '"':
+            string = mark
+        elif text in "({<":
             depth += 1
         elif text in ")}>":
             depth -= 1
-        elif text[0] != '"' and mark.end() > width // 4 and (best is None or depth <= best[0]):
+        elif mark.end() > width // 4 and (best is None or depth <= best[0]):
             best = depth, mark.end()
     if best:
         return line[: best[1]].rstrip(), line[best[1] :]
-    if string and (space := line.rfind(" ", max(string.start(), 2 * indent), width - 1)) > 0:
-        return f'{line[: space + 1]}"', f'"{line[space + 1 :]}'
-    return None
+    if string is None:
+        return None
+    start, end = max(string.start(), 2 * indent), min(string.end(), width - 1)
+    after_vector = line.rfind("}, ", max(start, width // 2), end)
+    space = after_vector + 2 if after_vector > 0 else line.rfind(" ", start, end)
+    if space < 0:  # a long opcode stays whole
+        space = line.find(" ", end, string.end())
+    return (f'{line[: space + 1]}"', f'"{line[space + 1 :]}') if space > 0 else None

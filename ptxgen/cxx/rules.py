@@ -17,7 +17,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
-from ptxgen.errors import listing
 
 # The search tries every combination of the tags that behave differently. Beyond this many, it finds no rules.
 _MOST_COMBINATIONS = 5000
@@ -42,18 +41,11 @@ class Rule:
     def words(self, selectors: Sequence[Selector], domain: Box) -> str:
         sides = [(self.position, self.tags), (self.other_position, self.other_tags)]
         (first, tags), (second, other_tags) = sorted(sides, key=lambda side: ABSENT in side[1])
-        subject = _words(selectors[first], tags, domain[first])
+        subject = selectors[first].phrase(tags, domain[first])
         if ABSENT in other_tags:
             needed = [tag for tag in domain[second] if tag not in other_tags]
-            return f"{subject} needs {_words(selectors[second], needed, domain[second])}"
-        return f"{subject} cannot go with {_words(selectors[second], other_tags, domain[second])}"
-
-
-def _words(selector: Selector, tags: Sequence[int], domain: Sequence[int]) -> str:
-    family = selector.family
-    if ABSENT not in tags and len(tags) == len(domain) - 1 > 1 and ABSENT in domain:
-        return f"any {family.name} tag"
-    return listing(f"no {family.name}" if tag == ABSENT else family.tags[tag].name for tag in tags)
+            return f"{subject} needs {selectors[second].phrase(needed, domain[second])}"
+        return f"{subject} cannot go with {selectors[second].phrase(other_tags, domain[second])}"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,9 @@ _T = TypeVar("_T")
 
 # A shorter body costs a compiler little, and reads better with its asm in place.
 FEWEST_BRANCHES = 4
+# What sharing costs a compiler, in tokens of a body: the shared function with its header, and each wrapper's words.
+_COST_OF_FUNCTION = 600
+_COST_OF_MEMBER = 200
 WORDS = "Words"  # the template parameter that holds the words, and the slot that they fill
 # `.m64n8k16` has three, so that `k16` can differ between functions while `n8` differs between branches.
 _WORD = re.compile(r"\.?[A-Za-z_:]*[0-9]*")
@@ -51,7 +54,9 @@ def find(bodies: Sequence[tuple[str, Body]], name_prefix: str = "") -> dict[Body
             alike.setdefault(key, []).append((function, body))
     found: dict[Body, Shared] = {}
     for members in alike.values():
-        if len(members) > 1 and (shared := _shared(dict(members), len(set(found.values())) + 1)):
+        saved = (len(members) - 1) * members[0][1].size
+        pays = saved > _COST_OF_FUNCTION + len(members) * _COST_OF_MEMBER
+        if pays and (shared := _shared(dict(members), len(set(found.values())) + 1)):
             shared = replace(shared, name=name_prefix + shared.name)
             found |= {body: shared for _, body in members}
     return found

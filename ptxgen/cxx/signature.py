@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen.cxx import names, typed
+from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.errors import InputError
 from ptxgen.spec.operands import Operand
@@ -32,6 +33,11 @@ class Parameter:
     member: str = ""  # what follows its name to give its bits, where it is a class of `detail/operands/`
 
     @property
+    def type_among_peers(self) -> str:
+        """The template parameter that holds the type which it counts as, if it has `peers`."""
+        return f"class {self.type} = detail::beside<{', '.join(self.peers)}>"
+
+    @property
     def passed_on(self) -> str:
         """The argument that passes it on to another function with the same parameter."""
         if self.kind == "imm":
@@ -49,6 +55,7 @@ class Signature:
     hints: tuple[Family, ...]
     chosen_result: Type | None  # the result's PTX type, where the caller may name its C++ type
     returns_address: bool = False
+    has_fixed_result: bool = False  # whether `result` is `void` or a number, which no template parameter decides
     guard: Parameter | None = None  # stands before `parameters` in a guarded call
 
     @property
@@ -87,6 +94,16 @@ class Signature:
         return [*passed, "Hints{}..."] if self.hints else passed
 
     @property
+    def dependent_value(self) -> str:
+        """A constant that only a call decides. An assertion that mentions it waits for that call."""
+        for parameter in self.parameters:
+            if parameter.kind in ("tag", "imm") and parameter.constant:
+                return parameter.constant
+            if parameter.count or parameter.checked:
+                return parameter.count or f"sizeof({parameter.constant or parameter.type})"
+        return "sizeof...(Hints)"
+
+    @property
     def address_guards(self) -> list[str]:
         """The entries of `template` that keep address parameters from taking other types."""
         return [f"detail::if_address<{p.constant}> = 0" for p in self.parameters if p.kind == "address"]
@@ -102,19 +119,11 @@ class Signature:
                 found.add("addresses")
             if parameter.kind == "imm":
                 found.add("constants")
-            if parameter.peers or parameter.kind in ("array", "array reference"):
+            if parameter.peers:
+                found.add("peers")
+            if parameter.kind in ("array", "array reference"):
                 found.add("registers")
         return found
-
-
-def match(operand: Operand) -> str:
-    """The class of C++ types that an operand takes: `u32` or `f64`, `b16` for any two bytes, or none for `void`."""
-    if operand.type is None:
-        return ""
-    type_ = operand.type
-    if type_.kind == "bool" or (operand.exact and type_.cxx):
-        return "pred" if type_.kind == "bool" else type_.name
-    return f"{'b' if type_.kind == 'opaque' else type_.kind[0]}{type_.bits}"
 
 
 def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> Signature:
@@ -152,13 +161,14 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
         # A last parameter of any type must not swallow a hint that is meant for a shorter overload.
         greedy = [p.peers[1] if p.peers else p.type for p in parameters[-1:] if p.kind == "value" and p.checked]
         template += [
-            *(f"detail::if_no_tag<{each}> = 0" for each in greedy),
+            *(f"detail::if_no_tag<{type_}> = 0" for type_ in greedy),
             "class... Hints",
             "detail::if_tags<Hints...> = 0",
         ]
     result, chosen = _result(results, parameters, operands)
     front += [f"class Result = {names.scalar(chosen)}"] if chosen else []
-    return Signature((*front, *template), result, parameters, hints, chosen, returns_address)
+    is_fixed = result == "void" or any(own and own.type and result == names.scalar(own.type) for own in results)
+    return Signature((*front, *template), result, parameters, hints, chosen, returns_address, is_fixed)
 
 
 def _same_types(these: Sequence[Operand | None], those: Sequence[Operand | None]) -> bool:
@@ -172,7 +182,8 @@ def _admit_literals(found: dict[int, Parameter], operands: dict[int, list[Operan
     typed = {n: p for n, p in found.items() if p.checked and p.kind != "address"}
     followers: dict[int, tuple[int, list[int]]] = {}
     for n in (n for n, parameter in typed.items() if parameter.kind == "value"):
-        classes = {match(operand) for operand in operands[n] if operand.type and operand.type.kind != "opaque"}
+        native = (TypeClass.of(operand) for operand in operands[n] if operand.type and operand.type.native)
+        classes = {member.name for member in native if member}
         peers = [m for m in typed if m != n and _same_types(operands[m], operands[n])]
         if peers and classes & {"u32", "u64", "s64", "i64", "b64"}:
             # Where a form takes any four bytes, an `int` has no need to follow a peer of that size.
@@ -182,8 +193,8 @@ def _admit_literals(found: dict[int, Parameter], operands: dict[int, list[Operan
         parameter = found[n]
         template[template.index(f"class {parameter.type}")] = f"class {given[n]}"
         beside = (str(size), *(given[m] for m in (n, *peers)))
-        template.append(f"class {parameter.type} = detail::beside<{', '.join(beside)}>")
         found[n] = replace(parameter, declaration=f"{given[n]} {parameter.name}", peers=beside)
+        template.append(found[n].type_among_peers)
 
 
 def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:
@@ -197,10 +208,8 @@ def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:
 
 
 def _immediate(column: list[Operand], template: list[str]) -> Parameter:
-    name, default = (
-        names.variable(column[0].name),
-        _default([each for each in column if each.default is not None] or column),
-    )
+    name = names.variable(column[0].name)
+    default = _default([operand for operand in column if operand.default is not None] or column)
     constant = names.camel(name) + "Imm"
     template.append(f"int {constant}" + (f" = {default}" if default else ""))
     return Parameter("imm", name, f"n32_t<{constant}> /*{name}*/", column[0].doc, constant=constant, default="{}")
@@ -213,8 +222,9 @@ def _default(column: list[Operand]) -> str:
 
 def _address(column: list[Operand], returns_address: bool, template: list[str]) -> Parameter:
     name, doc = names.variable(column[0].name), column[0].doc
-    if not returns_address and all(each.type is None and each.space in ("generic", "global") for each in column):
-        const = "const " if all(each.const for each in column) else ""
+    is_untyped = all(operand.type is None and operand.space in ("generic", "global") for operand in column)
+    if is_untyped and not returns_address:
+        const = "const " if all(operand.const for operand in column) else ""
         return Parameter("address", name, f"{const}void* {name}", doc, concrete=True)
     constant = names.camel(name) + "Ptr"
     template += [f"class {constant}", f"detail::if_address<{constant}> = 0"]

@@ -54,6 +54,13 @@ class Selector:
             listing([self.family.tags[index].name for index in indexes if index != ABSENT]) or f"no {self.family.name}"
         )
 
+    def phrase(self, indexes: Sequence[int], known: Sequence[int]) -> str:
+        """Like `words`, but it names the absence of a tag too, and all `known` tags together as `any sem tag`."""
+        family = self.family
+        if ABSENT in known and ABSENT not in indexes and len(indexes) == len(known) - 1 > 1:
+            return f"any {family.name} tag"
+        return listing(f"no {family.name}" if index == ABSENT else family.tags[index].name for index in indexes)
+
 
 def bounds(combinations: Iterable[Combination]) -> Box:
     """The smallest box around the combinations."""

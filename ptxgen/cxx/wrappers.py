@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ptxgen.cxx import adapters, availability, body, forwarders, merge, names, needs, printing, sharing, splicing, typed
+from ptxgen.cxx import (
+    adapters,
+    availability,
+    body,
+    forwarders,
+    merge,
+    names,
+    needs,
+    printing,
+    sharing,
+    splicing,
+    stand_ins,
+    typed,
+)
 from ptxgen.cxx import signature as signatures
 from ptxgen.cxx.cases import Dispatch
 from ptxgen.cxx.leaves import Leaf
@@ -18,6 +30,7 @@ from ptxgen.spec.model import Variant
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
 _LAZY = "detail::lazy Lazy = detail::on_call"
+_SHORT_BODY = 150  # tokens; hiding no more than this saves nothing
 
 
 @dataclass(frozen=True)
@@ -43,7 +56,7 @@ class Wrapper:
         self.name, self.leaves, self.style = members[0].function, members, style
         self.signature = signatures.build(members, fixed_tags)
         self.dispatch = Dispatch(members, self.signature)
-        self.guarded = True  # whether its address parameters must refuse other types, for another overload's sake
+        self.checks_addresses = True  # whether its addresses must refuse other types, for another overload's sake
         self.core: Wrapper | None = None  # the overload that it forwards to
         self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
 
@@ -118,6 +131,20 @@ class Wrapper:
     def _splices(self) -> bool:
         return any(map(splicing.is_spliced, self.logic.branches))
 
+    @cached_property
+    def _hides_body(self) -> bool:
+        """Whether a build that lacks it reads a refusal in place of its body. See `stand_ins`."""
+        dispatch = self._full_dispatch
+        is_possible = self.signature.result != "auto" and not self.function.has_stand_in
+        return is_possible and stand_ins.is_late(dispatch.gate, dispatch.tables) and self.logic.size > _SHORT_BODY
+
+    @property
+    def read_where(self) -> Gate | None:
+        """The builds that read its body; None for all."""
+        if self.function.has_stand_in:
+            return self.function.gate
+        return self._full_dispatch.gate if self._hides_body else None
+
     @property
     def own_supports(self) -> set[str]:
         """The headers in `detail/` that its signature and its branches use."""
@@ -138,22 +165,29 @@ class Wrapper:
     def template(self, signature: Signature) -> list[str]:
         """The template parameters of its own signature, or of one made from it."""
         group = [other for other in self.function.wrappers if other.core is self.core] if self.core else [self]
-        is_guarded = self.guarded or (signature is not self.signature and any(other.guarded for other in group))
-        return [entry for entry in signature.template if is_guarded or entry not in signature.address_guards]
+        is_checked = self.checks_addresses or (
+            signature is not self.signature and any(other.checks_addresses for other in group)
+        )
+        return [entry for entry in signature.template if is_checked or entry not in signature.address_guards]
 
     @property
     def definition(self) -> list[str]:
         """The lines before its opening brace."""
         signature = self.core.shorter[self].signature if self.core else self.signature
         template = self.template(signature)
-        # Only a template waits for a call before it checks anything.
-        if not template or (not self.core and (self.logic.uses_lazy or (self._splices and not self.is_written_out))):
+        is_lazy = not self.core and self.logic.has_warnings
+        if is_lazy or not (template or self._needs_no_template):
             template.append(_LAZY)
         return self._head(names.before_call(self.name), template, signature)
 
+    @property
+    def _needs_no_template(self) -> bool:
+        """Only a template waits for a call before it checks anything. A plain function costs a compiler less."""
+        return len(self.function.wrappers) == 1 and not self.logic.checks
+
     def _head(self, name: str, template: Sequence[str], signature: Signature) -> list[str]:
-        head = f"{self.style.macro}_DEVICE {signature.result} {name}("
-        return printing.listed("template <", template, ">") + printing.listed(head, signature.declarations, ")")
+        head = printing.listed(f"{self.style.macro}_DEVICE {signature.result} {name}(", signature.declarations, ")")
+        return [*printing.listed("template <", template, ">"), *head] if template else head
 
     @property
     def body(self) -> Printed:
@@ -168,7 +202,13 @@ class Wrapper:
             branches = splicing.spliced(logic, macro)
         if self.is_written_out:
             branches = [f"#if {macro}_CAN_SPLICE", *branches, "#else", self._call(self._written_out_name), "#endif"]
-        return Printed(printing.fitted([*logic.hints, *logic.checks, *branches]))
+        lines = [*logic.hints, *logic.checks, *branches]
+        if self._hides_body:
+            is_open = availability.condition(logic.dispatch.gate, logic.dispatch.tables, macro)
+            given = ", ".join(self.signature.arguments)
+            refusal = [logic.refusal, f"return detail::refused<{self.signature.result}>({given});"]
+            lines = [f"#if {macro}_HOST_PASS || ({is_open})", *lines, "#else", *refusal, "#endif"]
+        return Printed(printing.fitted(lines))
 
     def written_out(self, writer: splicing.WrittenOut) -> list[str]:
         """The function that has its branches for compilers that cannot splice."""
@@ -184,7 +224,10 @@ class Wrapper:
 
     def _helper(self, name: str, leading: list[str], lines: list[str]) -> list[str]:
         """A function in `detail` with the wrapper's parameters."""
-        head = self._head(name, [*leading, *self.template(self.signature), _LAZY], self.signature)
+        template = [*leading, *self.template(self.signature)]
+        if self.logic.has_warnings or not template:
+            template.append(_LAZY)
+        head = self._head(name, template, self.signature)
         hints = [f"[[maybe_unused]] {line}" for line in self.logic.hints]
         return [*head[:-1], f"{head[-1]} {{", *printing.indented([*hints, *lines]), "}"]
 
@@ -268,29 +311,34 @@ class Function:
             callee = names.before_call(f"::{self.wrappers[0].namespace}::{self.name}{adapter.explicit}")
             call = f"{callee}({', '.join(adapter.arguments)})"
             lines += printing.listed("template <", adapter.template, ">")
-            lines += printing.listed(f"{style.macro}_DEVICE auto {name}(", adapter.parameters, ")")
-            lines.append(f"  {style.macro}_CALLS({call})")
+            head = f"{style.macro}_DEVICE {adapter.result or 'auto'} {name}("
+            if adapter.result:
+                lines += [*printing.listed(head, adapter.parameters, ") {"), f"  return {call};", "}"]
+            else:
+                lines += [*printing.listed(head, adapter.parameters, ")"), f"  {style.macro}_CALLS({call})"]
         for template, parameters in filter(None, (adapters.variable_trap(found.signature) for found in self.wrappers)):
             lines += printing.listed("template <", template, ">")
             lines += printing.listed(f"{style.macro}_DEVICE detail::cast_the_int_variable {name}(", parameters, ");")
-        return lines
+        return printing.fitted(lines, margin=0)
 
     @cached_property
     def result(self) -> str:
         """The result type of every call; empty if it depends on the arguments."""
-        first, *others = {wrapper.signature.result for wrapper in self.wrappers}
-        return first if not others and re.fullmatch(r"void|bool|float|double|u?int\d+_t", first) else ""
+        return stand_ins.common_result([wrapper.signature for wrapper in self.wrappers])
+
+    @property
+    def size(self) -> int:
+        """About how many tokens a compiler reads for it."""
+        return 150 * len(self.wrappers) + sum(wrapper.logic.size for wrapper in self._cores if not wrapper.shared)
+
+    @property
+    def has_stand_in(self) -> bool:
+        return stand_ins.is_late(self.gate, self.wrappers[0].dispatch.tables) and bool(self.result)
 
     @property
     def stand_in(self) -> str:
-        """A signature that takes every call of every overload, for a function that has one `result`."""
-        macro = self.wrappers[0].style.macro
-        parameters = [(n, p) for wrapper in self.wrappers for n, p in enumerate(wrapper.signature.parameters)]
-        # A pack cannot take a braced list, so the parameters up to the last array are spelled out.
-        spelled_out = max((n + 1 for n, parameter in parameters if parameter.kind == "array"), default=0)
-        if spelled_out and self.wrappers[0].signature.guard:
-            spelled_out += 1
-        declarations = ", ".join(["detail::any = {}"] * spelled_out + ["Others..."])
-        immediates = "int..., " if any(parameter.kind == "imm" for _, parameter in parameters) else ""
-        template = f"template <{immediates}class... Others, {_LAZY}>"
-        return f"{template} {macro}_DEVICE {self.result} {names.before_call(self.name)}({declarations})"
+        return stand_ins.head(self.name, [wrapper.signature for wrapper in self.wrappers], self.wrappers[0].style.macro)
+
+    def qualified(self, sibling: str) -> str:
+        """How its body names a function of the same namespace."""
+        return names.before_call(f"::{self.wrappers[0].namespace}::{sibling}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ptxgen.cxx.layout import is_late
+from ptxgen.cxx.stand_ins import is_late
 from ptxgen.dsl import tabulate
 from ptxgen.emit import meanings
 from ptxgen.spec.gates import Gate, Targets

@@ -52,6 +52,8 @@ class Renderer:
             "registers",
             "holders",
             "lists",
+            "peers",
+            "vectors",
             "optional_tags",
         ):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
@@ -108,8 +110,8 @@ class Renderer:
         for shared in dict.fromkeys(wrapper.shared for wrapper in wrappers if wrapper.shared):
             members = [wrapper for wrapper in wrappers if wrapper.shared is shared]
             needed = ""  # a build that has stand-ins for all of them does not read the branches
-            if all(layout.has_stand_in(member.function, self.tables) for member in members):
-                gate = self.tables.targets.join(member.function.gate for member in members)
+            if None not in (gates := [member.read_where for member in members]):
+                gate = self.tables.targets.join(filter(None, gates))
                 needed = f"({availability.condition(gate, self.tables, self.style.macro)})"
             yield self.header(
                 "cuda/shared.cuh.j2",
@@ -129,7 +131,14 @@ class Renderer:
         found, literal = layout.layout(functions, self.tables, macro, up), layout.literal(functions, macro)
         twin = f"detail/literal/{relative}" if literal.written_out else ""
         context = {"instruction": instruction, "functions": functions, "up": up, **vars(found), **vars(literal)}
-        yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, **context)
+        parts = layout.kept_apart(found.blocks, relative.removesuffix(".cuh"))
+        yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, parts=parts, **context)
+        for check, members in found.blocks:
+            if check and check.label in parts:
+                block = {"instruction": instruction, "check": check, "members": members, "owner": f"<{header}>"}
+                yield self.header(
+                    "cuda/late_part.cuh.j2", f"{prefix}/{parts[check.label]}", instruction.source, **block
+                )
         yield from map(self._gate, found.checks)
         if twin:
             yield self.header("cuda/written_out.cuh.j2", f"{prefix}/{twin}", instruction.source, **context)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen.cxx import calls, guarded, names
+from ptxgen.cxx.demands import TypeClass
 from ptxgen.cxx.lowering import Site
-from ptxgen.cxx.signature import Parameter, match
+from ptxgen.cxx.signature import Parameter
 from ptxgen.match import ptx_text
 from ptxgen.migrate import values
 from ptxgen.migrate.declarations import CxxType, flattened
@@ -165,7 +166,8 @@ class Call:
             return False
         position = self.site.leaf.arguments.index(operand)
         column = (leaf.arguments[position] for leaf in self.site.wrapper.leaves)
-        return any(isinstance(rival, Operand) and match(rival)[:1] in ("s", "f") for rival in column)
+        classes = (TypeClass.of(rival) for rival in column if isinstance(rival, Operand))
+        return any(own and own.kind in ("signed", "float") for own in classes)
 
     def _argument(self, operand: Operand) -> str:
         texts = self.bound.given[operand.name]

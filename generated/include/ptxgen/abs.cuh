@@ -38,7 +38,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs(AType a) {
   if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
@@ -61,7 +61,7 @@ PTXGEN_DEVICE AType abs(AType a) {
     asm("abs.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show abs'");
   }
 }
@@ -73,7 +73,6 @@ PTXGEN_DEVICE AType abs(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float abs_ftz(float a) {
   float d;
   asm("abs.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -87,7 +86,7 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
@@ -104,7 +103,7 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
@@ -121,7 +120,7 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16, not another floating format");
@@ -138,7 +137,7 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16x2, not another floating format");
@@ -155,7 +154,7 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
@@ -172,7 +171,7 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");

@@ -13,8 +13,8 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -188,7 +188,7 @@ namespace ptxgen {
 /// @return The sum.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -200,7 +200,10 @@ PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
-    asm("add.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("add.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
@@ -212,7 +215,10 @@ PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
-    asm("add.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("add.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -223,7 +229,7 @@ PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
     asm("add.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show add'");
   }
@@ -240,7 +246,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable add(AGiven&&, BGiven&&);
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
@@ -257,7 +263,7 @@ PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
@@ -274,7 +280,7 @@ PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.u8x4", "PTXGEN_HAS_ADD_U8X4", true);
@@ -291,7 +297,7 @@ PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.s8x4", "PTXGEN_HAS_ADD_S8X4", true);
@@ -312,10 +318,9 @@ PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
 /// @return The sum.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
-  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with these arguments", "PTXGEN_HAS_ADD_SAT_WITH_U32",
-      detail::is<'u', 32, AType, BType>);
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with u32", "PTXGEN_HAS_ADD_SAT_WITH_U32", detail::is<'u', 32, AType>);
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("add.sat.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -329,7 +334,7 @@ PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
     asm("add.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see 'ptxgen show add'");
   }
 }
@@ -345,7 +350,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable add_sat(AGiven&&, BGiven&&);
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u16x2", "PTXGEN_HAS_ADD_SAT_U16X2", true);
@@ -362,7 +367,7 @@ PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s16x2", "PTXGEN_HAS_ADD_SAT_S16X2", true);
@@ -379,7 +384,7 @@ PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u8x4", "PTXGEN_HAS_ADD_SAT_U8X4", true);
@@ -396,7 +401,7 @@ PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s8x4", "PTXGEN_HAS_ADD_SAT_S8X4", true);
@@ -413,7 +418,7 @@ PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.f32x2", "PTXGEN_HAS_ADD_F32X2", true);
@@ -430,7 +435,6 @@ PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_ftz(float a, float b) {
   float d;
   asm("add.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -445,7 +449,7 @@ PTXGEN_DEVICE float add_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", "PTXGEN_HAS_ADD_FTZ_F32X2", true);
@@ -462,7 +466,6 @@ PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_ftz_sat(float a, float b) {
   float d;
   asm("add.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -478,7 +481,7 @@ PTXGEN_DEVICE float add_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -489,7 +492,7 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
     asm("add.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
@@ -502,7 +505,7 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", "PTXGEN_HAS_ADD_RN_F32X2", true);
@@ -519,7 +522,6 @@ PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat(float a, float b) {
   float d;
   asm("add.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -534,7 +536,6 @@ PTXGEN_DEVICE float add_rn_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
   float d;
   asm("add.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -549,7 +550,7 @@ PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", "PTXGEN_HAS_ADD_RN_FTZ_F32X2", true);
@@ -566,7 +567,6 @@ PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_ftz_sat(float a, float b) {
   float d;
   asm("add.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -582,7 +582,7 @@ PTXGEN_DEVICE float add_rn_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rz(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -593,7 +593,7 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
     asm("add.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
@@ -606,7 +606,7 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2", true);
@@ -623,7 +623,6 @@ PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat(float a, float b) {
   float d;
   asm("add.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -638,7 +637,6 @@ PTXGEN_DEVICE float add_rz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
   float d;
   asm("add.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -653,7 +651,7 @@ PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F32X2", true);
@@ -670,7 +668,6 @@ PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_ftz_sat(float a, float b) {
   float d;
   asm("add.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -686,7 +683,7 @@ PTXGEN_DEVICE float add_rz_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rm(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -697,7 +694,7 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
     asm("add.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
@@ -710,7 +707,7 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", "PTXGEN_HAS_ADD_RM_F32X2", true);
@@ -727,7 +724,6 @@ PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat(float a, float b) {
   float d;
   asm("add.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -742,7 +738,6 @@ PTXGEN_DEVICE float add_rm_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
   float d;
   asm("add.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -757,7 +752,7 @@ PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", "PTXGEN_HAS_ADD_RM_FTZ_F32X2", true);
@@ -774,7 +769,6 @@ PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_ftz_sat(float a, float b) {
   float d;
   asm("add.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -790,7 +784,7 @@ PTXGEN_DEVICE float add_rm_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rp(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -801,7 +795,7 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
     asm("add.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
@@ -814,7 +808,7 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", "PTXGEN_HAS_ADD_RP_F32X2", true);
@@ -831,7 +825,6 @@ PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat(float a, float b) {
   float d;
   asm("add.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -846,7 +839,6 @@ PTXGEN_DEVICE float add_rp_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
   float d;
   asm("add.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -861,7 +853,7 @@ PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", "PTXGEN_HAS_ADD_RP_FTZ_F32X2", true);
@@ -878,7 +870,6 @@ PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
   float d;
   asm("add.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -893,7 +884,7 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -912,7 +903,7 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -931,7 +922,7 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -950,7 +941,7 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -969,7 +960,7 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -988,7 +979,7 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1007,7 +998,7 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1026,7 +1017,7 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1045,7 +1036,7 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1064,7 +1055,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1083,7 +1074,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1102,7 +1093,7 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1121,7 +1112,7 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1140,7 +1131,7 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1159,7 +1150,7 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1178,7 +1169,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1197,7 +1188,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1216,7 +1207,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1235,7 +1226,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1256,7 +1247,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1277,7 +1268,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1298,7 +1289,7 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1319,7 +1310,7 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1340,7 +1331,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1361,7 +1352,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1382,7 +1373,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1403,7 +1394,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1424,7 +1415,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1445,7 +1436,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1466,7 +1457,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -1479,50 +1470,6 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-/// Adds single-precision pairs, and narrows the result toward zero.
-///
-///     add.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "add: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
-  uint32_t d;
-  asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-/// Adds single-precision pairs, and narrows the result toward zero.
-///
-///     add.rz.bf16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "add: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
-  uint32_t d;
-  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
 /// Adds four narrow floats at once, rounding to 8-bit floats.
 ///
 ///     add.e5m2x4.e5m2x4 d, a, b;
@@ -1531,7 +1478,7 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1550,7 +1497,7 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1571,7 +1518,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1592,7 +1539,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1613,7 +1560,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1635,7 +1582,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1656,7 +1603,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1679,7 +1626,7 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1700,7 +1647,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1719,7 +1666,7 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1740,7 +1687,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1761,7 +1708,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1783,7 +1730,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1804,7 +1751,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1827,7 +1774,7 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1849,7 +1796,7 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1873,7 +1820,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1897,7 +1844,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1921,7 +1868,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1946,7 +1893,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1968,7 +1915,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1992,7 +1939,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -2016,7 +1963,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -2038,7 +1985,7 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2062,7 +2009,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2086,7 +2033,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -2111,7 +2058,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2133,7 +2080,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2157,7 +2104,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -2178,7 +2125,7 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -2201,7 +2148,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2224,7 +2171,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2247,7 +2194,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -2271,7 +2218,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -2292,7 +2239,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2315,7 +2262,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -2338,7 +2285,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -2359,7 +2306,7 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2382,7 +2329,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2405,7 +2352,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -2429,7 +2376,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2450,7 +2397,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2473,7 +2420,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -2495,7 +2442,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -2519,7 +2466,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2543,7 +2490,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2567,7 +2514,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -2592,7 +2539,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -2614,7 +2561,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2638,7 +2585,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -2662,7 +2609,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -2684,7 +2631,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2708,7 +2655,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2732,7 +2679,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -2757,7 +2704,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2779,7 +2726,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2795,412 +2742,107 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-/// Widens `a` to single precision, then adds `b`.
+/// Adds single-precision pairs, and narrows the result toward zero.
 ///
-///     add.f32.f16 d, a, b;
+///     add.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
 ///
-/// Needs sm_100 or later with PTX 8.6.
+/// Needs sm_107f with PTX 9.4.
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", "PTXGEN_HAS_ADD_F32_F16", true);
-  float d;
-  asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
+template <class Result = uint32_t, class AType, class BType>
+PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "add: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
 }
 
-/// Widens `a` to single precision, then adds `b`.
+/// Adds single-precision pairs, and narrows the result toward zero.
 ///
-///     add.f32.bf16 d, a, b;
+///     add.rz.bf16x2.f32x2.f32x2 d, a, b;
 ///
-/// Needs sm_100 or later with PTX 8.6.
+/// Needs sm_107f with PTX 9.4.
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", "PTXGEN_HAS_ADD_F32_BF16", true);
-  float d;
-  asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", "PTXGEN_HAS_ADD_SAT_F32_F16", true);
-  float d;
-  asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", "PTXGEN_HAS_ADD_SAT_F32_BF16", true);
-  float d;
-  asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", "PTXGEN_HAS_ADD_RN_F32_F16", true);
-  float d;
-  asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", "PTXGEN_HAS_ADD_RN_F32_BF16", true);
-  float d;
-  asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true);
-  float d;
-  asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true);
-  float d;
-  asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", "PTXGEN_HAS_ADD_RZ_F32_F16", true);
-  float d;
-  asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", "PTXGEN_HAS_ADD_RZ_F32_BF16", true);
-  float d;
-  asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true);
-  float d;
-  asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true);
-  float d;
-  asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", "PTXGEN_HAS_ADD_RM_F32_F16", true);
-  float d;
-  asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", "PTXGEN_HAS_ADD_RM_F32_BF16", true);
-  float d;
-  asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true);
-  float d;
-  asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true);
-  float d;
-  asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", "PTXGEN_HAS_ADD_RP_F32_F16", true);
-  float d;
-  asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", "PTXGEN_HAS_ADD_RP_F32_BF16", true);
-  float d;
-  asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true);
-  float d;
-  asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true);
-  float d;
-  asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
+template <class Result = uint32_t, class AType, class BType>
+PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "add: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#include "detail/late/add/sm100_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE float add_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true); return {}; }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -9,8 +9,10 @@
 
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_ADD_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -34,10 +36,10 @@ namespace ptxgen {
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+  PTXGEN_NEEDS_SM35_PTX430("add.cc with u64 or s64", "PTXGEN_HAS_ADD_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("add.cc.u32 %0, %1, %2;"
@@ -54,16 +56,18 @@ PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
     uint64_t d;
     asm volatile("add.cc.u64 %0, %1, %2;"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm volatile("add.cc.s64 %0, %1, %2;"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see "
         "'ptxgen show add.cc'");
   }
@@ -84,35 +88,21 @@ PTXGEN_DEVICE detail::cast_the_int_variable add_cc(AGiven&&, BGiven&&);
 /// @param a The first term.
 /// @param b The second term.
 /// @return The carry out of the last limb, 0 or 1.
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount>
 PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
-  PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16)));
+  PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with u64", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %3, %5;\n\t"
       "addc.cc.u32 %1, %4, %6;\n\t"
       "addc.u32 %2, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #else
     asm(
       "{\n\t"
@@ -123,24 +113,24 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    detail::registers<uint32_t, 3> d_reg;
+    uint32_t d_reg[3];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %4, %7;\n\t"
       "addc.cc.u32 %1, %5, %8;\n\t"
       "addc.cc.u32 %2, %6, %9;\n\t"
       "addc.u32 %3, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]));
 #else
     asm(
       "{\n\t"
@@ -153,16 +143,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %5, %9;\n\t"
@@ -170,9 +160,9 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %2, %7, %11;\n\t"
       "addc.cc.u32 %3, %8, %12;\n\t"
       "addc.u32 %4, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]));
 #else
     asm(
       "{\n\t"
@@ -187,17 +177,17 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    detail::registers<uint32_t, 5> d_reg;
+    uint32_t d_reg[5];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %6, %11;\n\t"
@@ -206,9 +196,9 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %3, %9, %14;\n\t"
       "addc.cc.u32 %4, %10, %15;\n\t"
       "addc.u32 %5, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]));
 #else
     asm(
       "{\n\t"
@@ -225,17 +215,17 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    detail::registers<uint32_t, 6> d_reg;
+    uint32_t d_reg[6];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %7, %13;\n\t"
@@ -245,10 +235,10 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %4, %11, %17;\n\t"
       "addc.cc.u32 %5, %12, %18;\n\t"
       "addc.u32 %6, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #else
     asm(
       "{\n\t"
@@ -267,18 +257,18 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    detail::registers<uint32_t, 7> d_reg;
+    uint32_t d_reg[7];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %8, %15;\n\t"
@@ -289,11 +279,10 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %5, %13, %20;\n\t"
       "addc.cc.u32 %6, %14, %21;\n\t"
       "addc.u32 %7, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]));
 #else
     asm(
       "{\n\t"
@@ -314,19 +303,18 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %9, %17;\n\t"
@@ -338,11 +326,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %6, %15, %23;\n\t"
       "addc.cc.u32 %7, %16, %24;\n\t"
       "addc.u32 %8, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(b_reg[6]), "r"(b_reg[7]));
 #else
     asm(
       "{\n\t"
@@ -365,19 +353,19 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(b_reg[6]), "r"(b_reg[7]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    detail::registers<uint32_t, 9> d_reg;
+    uint32_t d_reg[9];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %10, %19;\n\t"
@@ -390,11 +378,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %7, %17, %26;\n\t"
       "addc.cc.u32 %8, %18, %27;\n\t"
       "addc.u32 %9, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
-        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=&r"(d_reg[8]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]));
 #else
     asm(
       "{\n\t"
@@ -419,19 +407,19 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
-        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    detail::registers<uint32_t, 10> d_reg;
+    uint32_t d_reg[10];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %11, %21;\n\t"
@@ -445,8 +433,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %8, %19, %29;\n\t"
       "addc.cc.u32 %9, %20, %30;\n\t"
       "addc.u32 %10, 0, 0;"
-      : PTXGEN_EACH_10("=&r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r));
+      : PTXGEN_EACH_10("=&r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg));
 #else
     asm(
       "{\n\t"
@@ -473,16 +461,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "}"
-      : PTXGEN_EACH_10("=r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r));
+      : PTXGEN_EACH_10("=r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    detail::registers<uint32_t, 11> d_reg;
+    uint32_t d_reg[11];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %12, %23;\n\t"
@@ -497,13 +485,12 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %9, %21, %32;\n\t"
       "addc.cc.u32 %10, %22, %33;\n\t"
       "addc.u32 %11, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=&r"(d_reg.r[9]),
-        "=&r"(d_reg.r[10]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
-        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=&r"(d_reg[8]), "=&r"(d_reg[9]), "=&r"(d_reg[10]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
+        "r"(b_reg[10]));
 #else
     asm(
       "{\n\t"
@@ -532,21 +519,20 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(d_reg.r[9]),
-        "=r"(d_reg.r[10]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
-        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
+        "r"(b_reg[10]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    detail::registers<uint32_t, 12> d_reg;
+    uint32_t d_reg[12];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %13, %25;\n\t"
@@ -562,8 +548,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %10, %23, %35;\n\t"
       "addc.cc.u32 %11, %24, %36;\n\t"
       "addc.u32 %12, 0, 0;"
-      : PTXGEN_EACH_12("=&r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+      : PTXGEN_EACH_12("=&r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #else
     asm(
       "{\n\t"
@@ -594,16 +580,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
       "}"
-      : PTXGEN_EACH_12("=r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+      : PTXGEN_EACH_12("=r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    detail::registers<uint32_t, 13> d_reg;
+    uint32_t d_reg[13];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %14, %27;\n\t"
@@ -620,14 +606,13 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %11, %25, %38;\n\t"
       "addc.cc.u32 %12, %26, %39;\n\t"
       "addc.u32 %13, 0, 0;"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=&r"(d_reg.r[9]),
-        "=&r"(d_reg.r[10]), "=&r"(d_reg.r[11]), "=&r"(d_reg.r[12]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
-        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
-        "r"(b_reg.r[11]), "r"(b_reg.r[12]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=&r"(d_reg[8]), "=&r"(d_reg[9]), "=&r"(d_reg[10]), "=&r"(d_reg[11]),
+        "=&r"(d_reg[12]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
 #else
     asm(
       "{\n\t"
@@ -660,22 +645,21 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, d_12;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(d_reg.r[9]),
-        "=r"(d_reg.r[10]), "=r"(d_reg.r[11]), "=r"(d_reg.r[12]), "=r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
-        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
-        "r"(b_reg.r[11]), "r"(b_reg.r[12]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(d_reg[8]), "=r"(d_reg[9]), "=r"(d_reg[10]), "=r"(d_reg[11]),
+        "=r"(d_reg[12]), "=r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u32 %0, %17, %33;\n\t"
@@ -695,8 +679,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u32 %14, %31, %47;\n\t"
       "addc.cc.u32 %15, %32, %48;\n\t"
       "addc.u32 %16, 0, 0;"
-      : PTXGEN_EACH_16("=&r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r));
+      : PTXGEN_EACH_16("=&r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg));
 #else
     asm(
       "{\n\t"
@@ -735,23 +719,23 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b32 %14, d_14;\n\t"
       "mov.b32 %15, d_15;\n\t"
       "}"
-      : PTXGEN_EACH_16("=r", d_reg.r), "=r"(carry)
-      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r));
+      : PTXGEN_EACH_16("=r", d_reg), "=r"(carry)
+      : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %3, %5;\n\t"
       "addc.cc.u64 %1, %4, %6;\n\t"
       "addc.u64 %2, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]));
 #else
     asm(
       "{\n\t"
@@ -762,24 +746,24 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    detail::registers<uint64_t, 3> d_reg;
+    uint64_t d_reg[3];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %4, %7;\n\t"
       "addc.cc.u64 %1, %5, %8;\n\t"
       "addc.cc.u64 %2, %6, %9;\n\t"
       "addc.u64 %3, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #else
     asm(
       "{\n\t"
@@ -792,16 +776,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %5, %9;\n\t"
@@ -809,9 +793,9 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %2, %7, %11;\n\t"
       "addc.cc.u64 %3, %8, %12;\n\t"
       "addc.u64 %4, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]));
 #else
     asm(
       "{\n\t"
@@ -826,17 +810,17 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    detail::registers<uint64_t, 5> d_reg;
+    uint64_t d_reg[5];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %6, %11;\n\t"
@@ -845,9 +829,9 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %3, %9, %14;\n\t"
       "addc.cc.u64 %4, %10, %15;\n\t"
       "addc.u64 %5, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
+        "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]));
 #else
     asm(
       "{\n\t"
@@ -864,17 +848,17 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
+        "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    detail::registers<uint64_t, 6> d_reg;
+    uint64_t d_reg[6];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %7, %13;\n\t"
@@ -884,10 +868,10 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %4, %11, %17;\n\t"
       "addc.cc.u64 %5, %12, %18;\n\t"
       "addc.u64 %6, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #else
     asm(
       "{\n\t"
@@ -906,18 +890,18 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    detail::registers<uint64_t, 7> d_reg;
+    uint64_t d_reg[7];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %8, %15;\n\t"
@@ -928,11 +912,10 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %5, %13, %20;\n\t"
       "addc.cc.u64 %6, %14, %21;\n\t"
       "addc.u64 %7, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]));
 #else
     asm(
       "{\n\t"
@@ -953,19 +936,18 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    detail::registers<uint64_t, 8> d_reg;
+    uint64_t d_reg[8];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %9, %17;\n\t"
@@ -977,11 +959,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %6, %15, %23;\n\t"
       "addc.cc.u64 %7, %16, %24;\n\t"
       "addc.u64 %8, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
+        "l"(b_reg[6]), "l"(b_reg[7]));
 #else
     asm(
       "{\n\t"
@@ -1004,19 +986,19 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
+        "l"(b_reg[6]), "l"(b_reg[7]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    detail::registers<uint64_t, 9> d_reg;
+    uint64_t d_reg[9];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %10, %19;\n\t"
@@ -1029,11 +1011,11 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %7, %17, %26;\n\t"
       "addc.cc.u64 %8, %18, %27;\n\t"
       "addc.u64 %9, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
-        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=&l"(d_reg[8]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
+        "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]));
 #else
     asm(
       "{\n\t"
@@ -1058,19 +1040,19 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
-        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
+        "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    detail::registers<uint64_t, 10> d_reg;
+    uint64_t d_reg[10];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %11, %21;\n\t"
@@ -1084,8 +1066,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %8, %19, %29;\n\t"
       "addc.cc.u64 %9, %20, %30;\n\t"
       "addc.u64 %10, 0, 0;"
-      : PTXGEN_EACH_10("=&l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r));
+      : PTXGEN_EACH_10("=&l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg));
 #else
     asm(
       "{\n\t"
@@ -1112,16 +1094,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9;\n\t"
       "}"
-      : PTXGEN_EACH_10("=l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r));
+      : PTXGEN_EACH_10("=l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    detail::registers<uint64_t, 11> d_reg;
+    uint64_t d_reg[11];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %12, %23;\n\t"
@@ -1136,13 +1118,12 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %9, %21, %32;\n\t"
       "addc.cc.u64 %10, %22, %33;\n\t"
       "addc.u64 %11, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=&l"(d_reg.r[9]),
-        "=&l"(d_reg.r[10]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
-        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=&l"(d_reg[8]), "=&l"(d_reg[9]), "=&l"(d_reg[10]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
+        "l"(b_reg[10]));
 #else
     asm(
       "{\n\t"
@@ -1171,21 +1152,20 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(d_reg.r[9]),
-        "=l"(d_reg.r[10]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
-        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
+        "l"(b_reg[10]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    detail::registers<uint64_t, 12> d_reg;
+    uint64_t d_reg[12];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %13, %25;\n\t"
@@ -1201,8 +1181,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %10, %23, %35;\n\t"
       "addc.cc.u64 %11, %24, %36;\n\t"
       "addc.u64 %12, 0, 0;"
-      : PTXGEN_EACH_12("=&l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+      : PTXGEN_EACH_12("=&l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg));
 #else
     asm(
       "{\n\t"
@@ -1233,16 +1213,16 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
       "}"
-      : PTXGEN_EACH_12("=l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+      : PTXGEN_EACH_12("=l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    detail::registers<uint64_t, 13> d_reg;
+    uint64_t d_reg[13];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %14, %27;\n\t"
@@ -1259,14 +1239,13 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %11, %25, %38;\n\t"
       "addc.cc.u64 %12, %26, %39;\n\t"
       "addc.u64 %13, 0, 0;"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=&l"(d_reg.r[9]),
-        "=&l"(d_reg.r[10]), "=&l"(d_reg.r[11]), "=&l"(d_reg.r[12]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
-        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
-        "l"(b_reg.r[11]), "l"(b_reg.r[12]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=&l"(d_reg[8]), "=&l"(d_reg[9]), "=&l"(d_reg[10]), "=&l"(d_reg[11]),
+        "=&l"(d_reg[12]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
 #else
     asm(
       "{\n\t"
@@ -1299,22 +1278,21 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, d_12;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(d_reg.r[9]),
-        "=l"(d_reg.r[10]), "=l"(d_reg.r[11]), "=l"(d_reg.r[12]), "=l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
-        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
-        "l"(b_reg.r[11]), "l"(b_reg.r[12]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(d_reg[8]), "=l"(d_reg[9]), "=l"(d_reg[10]), "=l"(d_reg[11]),
+        "=l"(d_reg[12]), "=l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    detail::registers<uint64_t, 16> d_reg;
+    uint64_t d_reg[16];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "add.cc.u64 %0, %17, %33;\n\t"
@@ -1334,8 +1312,8 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "addc.cc.u64 %14, %31, %47;\n\t"
       "addc.cc.u64 %15, %32, %48;\n\t"
       "addc.u64 %16, 0, 0;"
-      : PTXGEN_EACH_16("=&l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r));
+      : PTXGEN_EACH_16("=&l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg));
 #else
     asm(
       "{\n\t"
@@ -1374,13 +1352,13 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "mov.b64 %14, d_14;\n\t"
       "mov.b64 %15, d_15;\n\t"
       "}"
-      : PTXGEN_EACH_16("=l", d_reg.r), "=l"(carry)
-      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r));
+      : PTXGEN_EACH_16("=l", d_reg), "=l"(carry)
+      : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
         "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 "
         "elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show add.cc'");

@@ -9,9 +9,10 @@
 
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/addc_body_1.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_ADDC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADDC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -23,9 +24,6 @@
 #define PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/addc.cuh"
-#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -41,15 +39,37 @@ namespace ptxgen {
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType addc(AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", "PTXGEN_HAS_ADDC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::addc_body_1<detail::addc_body_1_words::addc>(a, b);
-#else
-  return detail::addc_written_out_1(a, b);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("addc with u64 or s64", "PTXGEN_HAS_ADDC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t d;
+    asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t d;
+    asm volatile("addc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint64_t d;
+    asm volatile("addc.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint64_t d;
+    asm volatile("addc.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen "
+        "show addc'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -66,15 +86,41 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc(AGiven&&, BGiven&&);
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType addc_cc(AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", "PTXGEN_HAS_ADDC_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::addc_body_1<detail::addc_body_1_words::addc_cc>(a, b);
-#else
-  return detail::addc_cc_written_out_1(a, b);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("addc.cc with u64 or s64", "PTXGEN_HAS_ADDC_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t d;
+    asm volatile("addc.cc.u32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t d;
+    asm volatile("addc.cc.s32 %0, %1, %2;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint64_t d;
+    asm volatile("addc.cc.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint64_t d;
+    asm volatile("addc.cc.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen "
+        "show addc'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -95,21 +141,15 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc_cc(AGiven&&, BGiven&&);
 /// @return The carry out of the last limb, 0 or 1.
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
-  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>, detail::lazy Lazy = detail::on_call>
+  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>>
 PTXGEN_DEVICE DType addc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven carry_in) {
-  PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12)));
+  PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with u64", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -119,8 +159,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %1, %5, %7;\n\t"
       "addc.u32 %2, 0, 0;\n\t"
       "}"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #else
     asm(
       "{\n\t"
@@ -133,17 +173,17 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
       BCount == 3) {
-    detail::registers<uint32_t, 3> d_reg;
+    uint32_t d_reg[3];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -154,9 +194,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %2, %7, %10;\n\t"
       "addc.u32 %3, 0, 0;\n\t"
       "}"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]));
 #else
     asm(
       "{\n\t"
@@ -171,18 +211,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
       BCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -194,9 +234,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %3, %9, %13;\n\t"
       "addc.u32 %4, 0, 0;\n\t"
       "}"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
 #else
     asm(
       "{\n\t"
@@ -213,18 +253,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
       BCount == 6) {
-    detail::registers<uint32_t, 6> d_reg;
+    uint32_t d_reg[6];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -238,11 +278,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %5, %13, %19;\n\t"
       "addc.u32 %6, 0, 0;\n\t"
       "}"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]));
 #else
     asm(
       "{\n\t"
@@ -263,20 +303,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
       BCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -292,11 +332,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %7, %17, %25;\n\t"
       "addc.u32 %8, 0, 0;\n\t"
       "}"
-      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
-        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+      : "=&r"(d_reg[0]), "=&r"(d_reg[1]), "=&r"(d_reg[2]), "=&r"(d_reg[3]), "=&r"(d_reg[4]), "=&r"(d_reg[5]),
+        "=&r"(d_reg[6]), "=&r"(d_reg[7]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
 #else
     asm(
       "{\n\t"
@@ -321,20 +361,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "}"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
       BCount == 12) {
-    detail::registers<uint32_t, 12> d_reg;
+    uint32_t d_reg[12];
     uint32_t carry;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -354,8 +394,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %11, %25, %37;\n\t"
       "addc.u32 %12, 0, 0;\n\t"
       "}"
-      : PTXGEN_EACH_12("=&r", d_reg.r), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+      : PTXGEN_EACH_12("=&r", d_reg), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #else
     asm(
       "{\n\t"
@@ -388,17 +428,17 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
       "}"
-      : PTXGEN_EACH_12("=r", d_reg.r), "=r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+      : PTXGEN_EACH_12("=r", d_reg), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 &&
       BCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -408,8 +448,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %1, %5, %7;\n\t"
       "addc.u64 %2, 0, 0;\n\t"
       "}"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(b_reg[0]), "l"(b_reg[1]));
 #else
     asm(
       "{\n\t"
@@ -422,17 +463,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(b_reg[0]), "l"(b_reg[1]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
       BCount == 3) {
-    detail::registers<uint64_t, 3> d_reg;
+    uint64_t d_reg[3];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -443,9 +485,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %2, %7, %10;\n\t"
       "addc.u64 %3, 0, 0;\n\t"
       "}"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #else
     asm(
       "{\n\t"
@@ -460,18 +502,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
       BCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -483,9 +525,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %3, %9, %13;\n\t"
       "addc.u64 %4, 0, 0;\n\t"
       "}"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]));
 #else
     asm(
       "{\n\t"
@@ -502,18 +544,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
       BCount == 6) {
-    detail::registers<uint64_t, 6> d_reg;
+    uint64_t d_reg[6];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -527,11 +569,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %5, %13, %19;\n\t"
       "addc.u64 %6, 0, 0;\n\t"
       "}"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #else
     asm(
       "{\n\t"
@@ -552,20 +594,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
       BCount == 8) {
-    detail::registers<uint64_t, 8> d_reg;
+    uint64_t d_reg[8];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -581,11 +623,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %7, %17, %25;\n\t"
       "addc.u64 %8, 0, 0;\n\t"
       "}"
-      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
-        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+      : "=&l"(d_reg[0]), "=&l"(d_reg[1]), "=&l"(d_reg[2]), "=&l"(d_reg[3]), "=&l"(d_reg[4]), "=&l"(d_reg[5]),
+        "=&l"(d_reg[6]), "=&l"(d_reg[7]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]));
 #else
     asm(
       "{\n\t"
@@ -610,20 +652,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "}"
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
-        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3]), "=l"(d_reg[4]), "=l"(d_reg[5]),
+        "=l"(d_reg[6]), "=l"(d_reg[7]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
       BCount == 12) {
-    detail::registers<uint64_t, 12> d_reg;
+    uint64_t d_reg[12];
     uint64_t carry;
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{\n\t"
@@ -643,8 +685,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %11, %25, %37;\n\t"
       "addc.u64 %12, 0, 0;\n\t"
       "}"
-      : PTXGEN_EACH_12("=&l", d_reg.r), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+      : PTXGEN_EACH_12("=&l", d_reg), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), PTXGEN_EACH_12("l", a_reg),
+        PTXGEN_EACH_12("l", b_reg));
 #else
     asm(
       "{\n\t"
@@ -677,13 +720,14 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
       "}"
-      : PTXGEN_EACH_12("=l", d_reg.r), "=l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+      : PTXGEN_EACH_12("=l", d_reg), "=l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), PTXGEN_EACH_12("l", a_reg),
+        PTXGEN_EACH_12("l", b_reg));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "addc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; "
         "carry_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, "
         "4, 6, 8 or 12 elements); see 'ptxgen show addc'");

@@ -29,7 +29,7 @@ namespace ptxgen {
 /// @param size How many bytes.
 /// @param alignment In bytes; the memory is aligned to at least 8.
 /// @return The memory's local address.
-template <int AlignmentImm = 8, detail::lazy Lazy = detail::on_call>
+template <int AlignmentImm = 8>
 PTXGEN_DEVICE uint32_t alloca_u32(uint32_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
   static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
       AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||
@@ -57,7 +57,7 @@ PTXGEN_DEVICE auto alloca_u32(Others... others)
 /// @param size How many bytes.
 /// @param alignment In bytes; the memory is aligned to at least 8.
 /// @return The memory's local address.
-template <int AlignmentImm = 8, detail::lazy Lazy = detail::on_call>
+template <int AlignmentImm = 8>
 PTXGEN_DEVICE uint64_t alloca_u64(uint64_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
   static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
       AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||

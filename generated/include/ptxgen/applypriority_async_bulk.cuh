@@ -41,7 +41,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, ui
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The bytes, in global memory and aligned to 128.
 /// @param size How many bytes, a multiple of 16.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "applypriority.async.bulk takes space_global or space_generic here");
@@ -58,13 +58,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, cons
       : "l"(addr), "r"(size)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true); }
 #endif
 

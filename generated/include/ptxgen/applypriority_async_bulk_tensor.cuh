@@ -36,7 +36,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -63,21 +63,23 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal [%0, {%1, %2, %3, %4, "
+        "%5}];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(space, map, detail::input<0>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(space, map, detail::input<0>(coords));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -88,7 +90,7 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -124,7 +126,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -139,16 +141,17 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class SizesType>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim "
+      "[%0, %1, {%2}, {%3}];"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0])
     : "memory");
 }
 
@@ -166,7 +169,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
@@ -176,43 +179,47 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}];"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1])
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}];"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2])
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}];"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}];"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
         "'ptxgen show applypriority.async.bulk.tensor'");
@@ -222,20 +229,23 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
+      detail::input<0>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
   detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
+      detail::input<1>(sizes), detail::input<1>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
   class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -244,7 +254,7 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -258,9 +268,10 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space, map, detail::input<5>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space, map, detail::input<5>(coords));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -270,21 +281,24 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
-  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
+  asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address "
+      "[%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
 
 template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space, map, base, detail::input<5>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+  return ::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space, map, base,
+      detail::input<5>(coords));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -295,14 +309,15 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], {%4};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], "
+        "{%4};"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
@@ -320,7 +335,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
         "applypriority.async.bulk.tensor'");
@@ -330,9 +345,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal(space, map, detail::input<0>(coords),
+      detail::input<0>(offsets));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -344,31 +361,34 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4}], {%5};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8, %9};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
         "applypriority.async.bulk.tensor'");
@@ -378,9 +398,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space, map, base,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -391,7 +413,7 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -417,7 +439,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -426,9 +448,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space, map, detail::input<0>(coords),
+      detail::input<2>(offsets));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -440,31 +464,34 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -473,9 +500,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -486,7 +515,7 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -512,7 +541,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -521,9 +550,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space, map, detail::input<0>(coords),
+      detail::input<2>(offsets));
+}
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -535,31 +566,34 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
-    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
+    asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4}], {%5, %6};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5}], {%6, %7};"
+    asm volatile("applypriority.async.bulk.tensor.4d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
+    asm volatile("applypriority.async.bulk.tensor.5d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -568,31 +602,44 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+  Others...) {
+  ::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

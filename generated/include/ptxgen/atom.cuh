@@ -20,6 +20,7 @@
 #include "detail/optional_tags.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/hazards/atom.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
@@ -122,19 +123,17 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom with b128", "PTXGEN_HAS_ATOM_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX600("atom with any sem tag", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64",
-      detail::is<'f', 64, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM35_PTX840("atom with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+  PTXGEN_NEEDS_SM60_PTX500("atom with f64", "PTXGEN_HAS_ATOM_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM35_PTX840("atom with b128 and scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
@@ -434,7 +433,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -485,9 +484,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
@@ -497,19 +494,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::cas, "atom takes op_cas here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom.cas with b128", "PTXGEN_HAS_ATOM_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom.cas with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16",
+  PTXGEN_NEEDS_SM70_PTX630("atom.cas with b16", "PTXGEN_HAS_ATOM_WITH_B16",
       detail::is<'b', 16, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX600("atom.cas with any sem tag", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX840("atom.cas with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+  PTXGEN_NEEDS_SM35_PTX840("atom.cas with b128 and scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
@@ -646,7 +642,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
         "type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -700,7 +696,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  int DCount, int ValueCount>
 PTXGEN_DEVICE void atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
@@ -726,7 +722,7 @@ PTXGEN_DEVICE void atom(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -777,13 +773,15 @@ template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom(scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::atom(scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom(sem, scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::atom(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Changes a value in memory atomically, and returns what it was.
 ///
@@ -798,8 +796,7 @@ PTXGEN_DEVICE auto atom(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -809,11 +806,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with b128", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840",
+  PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with b128 and scope_sys", "PTXGEN_HAS_SM80_PTX840",
       Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", "PTXGEN_HAS_ATOM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -910,7 +907,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -963,9 +960,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
@@ -992,7 +987,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -1051,14 +1046,16 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -1071,8 +1068,7 @@ PTXGEN_DEVICE auto atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1114,7 +1110,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1168,7 +1164,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1184,38 +1180,38 @@ PTXGEN_DEVICE void atom_noftz_f16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, "
-        "%12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    uint16_t d_reg[8];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -1305,8 +1301,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with any sem tag", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL",
+      Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1333,7 +1329,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1387,7 +1383,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1403,26 +1399,26 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
         Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -1476,13 +1472,15 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -1495,8 +1493,7 @@ PTXGEN_DEVICE auto atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1534,7 +1531,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1588,7 +1585,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1604,38 +1601,38 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, "
-        "%12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    uint16_t d_reg[8];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%17%18%19%20.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16};", 17, Sem, Scope, Space, Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -1747,7 +1744,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1801,7 +1798,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1817,26 +1814,26 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%5%6%7%8.noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%9%10%11%12.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem,
         Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -1890,13 +1887,15 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -1912,6 +1911,7 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1944,9 +1944,13 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
       : "memory");
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  return detail::refused<float>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 /// The same with fewer tags.
@@ -1987,12 +1991,11 @@ PTXGEN_DEVICE float atom_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_
 /// @param d What the memory held before.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2015,10 +2018,14 @@ PTXGEN_DEVICE void atom_noftz(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+#endif
 }
 
 /// The same with fewer tags.
@@ -2083,8 +2090,7 @@ PTXGEN_DEVICE auto atom_noftz(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2159,7 +2165,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2175,40 +2181,39 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, "
         "%9;", 10, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
-        "{%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    uint16_t d_reg[8];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -2256,26 +2261,30 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -2288,8 +2297,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2364,7 +2372,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2380,28 +2388,27 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
-        "%8}, %9;", 10, Sem, Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+    uint32_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, "
+        "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -2449,26 +2456,30 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -2481,8 +2492,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2555,7 +2565,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2571,40 +2581,39 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
+    uint16_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
-        "%8}, %9;", 10, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
-        "{%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+    uint16_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, "
+        "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    uint16_t d_reg[8];
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%18%19%20%21.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17;", 18, Sem, Scope, Space, Op)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -2652,26 +2661,30 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -2684,8 +2697,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2758,7 +2770,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2774,28 +2786,27 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
+    uint32_t d_reg[2];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("atom%6%7%8%9.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem,
         Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
-        "%8}, %9;", 10, Sem, Scope, Space, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+    uint32_t d_reg[4];
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12%13.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, "
+        "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -2843,26 +2854,30 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -2875,8 +2890,7 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2937,12 +2951,11 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2959,17 +2972,21 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, "
-        "%8}, %9;", 10, Sem, Scope, Space)
+    asm volatile(PTXGEN_SPLICE("atom%10%11%12.add.noftz.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, "
+        "[%4], {%5, %6, %7, %8}, %9;", 10, Sem, Scope, Space)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value, policy);
+#endif
 }
 
 /// The same with fewer tags.
@@ -3016,20 +3033,23 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
 } // namespace ptxgen
 #endif

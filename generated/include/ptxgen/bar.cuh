@@ -53,7 +53,6 @@ PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
   asm volatile("bar.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }

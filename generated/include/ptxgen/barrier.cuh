@@ -425,7 +425,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vo
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
@@ -467,7 +467,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
@@ -508,7 +508,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
@@ -550,7 +550,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, detail::lazy Lazy = detail::on_call>
+template <dot_op Op>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);

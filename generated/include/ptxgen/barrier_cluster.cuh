@@ -43,7 +43,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive() {
 ///       sem: .release .relaxed
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "barrier.cluster takes sem_relaxed or sem_release here");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
 ///       sem: .release .relaxed
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "barrier.cluster takes sem_relaxed or sem_release here");
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void barrier_cluster_wait() {
 ///     barrier.cluster.wait.acquire;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", "PTXGEN_HAS_SM90_PTX800", true);
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
 ///     barrier.cluster.wait.acquire.aligned;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", "PTXGEN_HAS_SM90_PTX800", true);

@@ -25,7 +25,7 @@ namespace ptxgen {
 /// @param pos The field's lowest bit, from 0 to 255.
 /// @param len The field's length in bits, from 0 to 255.
 /// @return The field, moved down to bit 0.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
   if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
@@ -44,7 +44,7 @@ PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
     asm("bfe.s64 %0, %1, %2, %3;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "bfe has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfe'");
   }
 }

@@ -9,7 +9,7 @@
 #define PTXGEN_BFI_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_BFI (PTXGEN_SM > 0)
 
@@ -30,7 +30,7 @@ namespace ptxgen {
 /// @return `b` with the field replaced.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
@@ -42,10 +42,11 @@ PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
     uint64_t d;
     asm("bfi.b64 %0, %1, %2, %3, %4;"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(pos), "r"(len));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see "
         "'ptxgen show bfi'");
   }

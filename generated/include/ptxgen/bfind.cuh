@@ -7,15 +7,12 @@
 #ifndef PTXGEN_BFIND_CUH
 #define PTXGEN_BFIND_CUH
 
-#include "detail/shared/bfind_body_1.cuh"
+#include "detail/core.cuh"
 
 #define PTXGEN_HAS_BFIND (PTXGEN_SM > 0)
 #define PTXGEN_HAS_BFIND_SHIFTAMT (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/bfind.cuh"
-#endif
 
 namespace ptxgen {
 
@@ -27,13 +24,28 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit's position, or with `.shiftamt` its distance from the top; `0xffffffff` if there is none.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t bfind(AType a) {
-#if PTXGEN_CAN_SPLICE
-  return detail::bfind_body_1<detail::bfind_body_1_words::bfind>(a);
-#else
-  return detail::bfind_written_out_1(a);
-#endif
+  if constexpr (detail::is<'u', 32, AType>) {
+    uint32_t d;
+    asm("bfind.u32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'s', 32, AType>) {
+    uint32_t d;
+    asm("bfind.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'u', 64, AType>) {
+    uint32_t d;
+    asm("bfind.u64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'s', 64, AType>) {
+    uint32_t d;
+    asm("bfind.s64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
+    return d;
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
+  }
 }
 
 /// Finds the highest bit that is set, or for a negative value the highest that is clear.
@@ -44,13 +56,28 @@ PTXGEN_DEVICE uint32_t bfind(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit's position, or with `.shiftamt` its distance from the top; `0xffffffff` if there is none.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t bfind_shiftamt(AType a) {
-#if PTXGEN_CAN_SPLICE
-  return detail::bfind_body_1<detail::bfind_body_1_words::bfind_shiftamt>(a);
-#else
-  return detail::bfind_shiftamt_written_out_1(a);
-#endif
+  if constexpr (detail::is<'u', 32, AType>) {
+    uint32_t d;
+    asm("bfind.shiftamt.u32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'s', 32, AType>) {
+    uint32_t d;
+    asm("bfind.shiftamt.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'u', 64, AType>) {
+    uint32_t d;
+    asm("bfind.shiftamt.u64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
+    return d;
+  } else if constexpr (detail::is<'s', 64, AType>) {
+    uint32_t d;
+    asm("bfind.shiftamt.s64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
+    return d;
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
+  }
 }
 
 } // namespace ptxgen

@@ -20,7 +20,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The reversed value.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType brev(AType a) {
   if constexpr (sizeof(AType) == 4) {
     uint32_t d;
@@ -31,7 +31,7 @@ PTXGEN_DEVICE AType brev(AType a) {
     asm("brev.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "brev has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show brev'");
   }
 }

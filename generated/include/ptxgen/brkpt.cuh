@@ -19,7 +19,6 @@ namespace ptxgen {
 ///     brkpt;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void brkpt() {
   asm volatile("brkpt;" : : : "memory");
 }

@@ -51,9 +51,9 @@ PTXGEN_DEVICE uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_LO", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_HI", true); return {}; }
 #endif
 

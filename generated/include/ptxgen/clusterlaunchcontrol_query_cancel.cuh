@@ -9,6 +9,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID (PTXGEN_SM >= 100)
@@ -30,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return Whether a cluster was canceled.
-template <class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class AnswerType>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128",
@@ -57,13 +58,13 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answ
 /// Needs sm_100 or later with PTX 8.6.
 /// @param indexes That block's x, y and z, then an unspecified value.
 /// @param answer The answer, loaded from shared memory.
-template <class IndexesType, class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class IndexesType, class AnswerType>
 PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4], AnswerType answer) {
   static_assert(sizeof(IndexesType) == 4, "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
-  detail::registers<uint32_t, 4> indexes_reg;
+  uint32_t indexes_reg[4];
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
     "{\n\t"
@@ -71,21 +72,15 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
     "mov.b128 answer_, {%4, %5};\n\t"
     "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, %1, %2, %3}, answer_;\n\t"
     "}"
-    : "=r"(indexes_reg.r[0]), "=r"(indexes_reg.r[1]), "=r"(indexes_reg.r[2]), "=r"(indexes_reg.r[3])
+    : "=r"(indexes_reg[0]), "=r"(indexes_reg[1]), "=r"(indexes_reg[2]), "=r"(indexes_reg[3])
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]));
-  detail::assign(indexes, indexes_reg);
+  detail::copy(indexes, indexes_reg);
 }
 
 template <class IndexesType, class... Others, detail::if_held<IndexesType&&> = 0>
-PTXGEN_DEVICE auto clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType&& indexes, Others... others)
-  PTXGEN_CALLS(::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(detail::output<4, true>(indexes), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
-#endif
+PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType&& indexes, Others... others) {
+  return ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(detail::output<4, true>(indexes), others...);
+}
 
 /// Gives one coordinate of the canceled cluster's first block.
 ///
@@ -94,7 +89,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -120,7 +115,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -146,7 +141,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -164,6 +159,22 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerT
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]));
   return detail::to<Result>(index);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class... Others> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(
+  Others...) {
+  ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(
+  Others...) {
+  ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(
+  Others...) {
+  ::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

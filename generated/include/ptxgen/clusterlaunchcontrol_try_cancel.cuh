@@ -34,7 +34,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
       "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
@@ -57,7 +57,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr 
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
@@ -80,14 +80,14 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
         "clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true); }
 #endif
 
@@ -100,7 +100,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
       "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
@@ -109,7 +109,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
   static_assert(detail::is_writable<BarrierPtr>,
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
-  asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
+  asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
+      "[%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
     : "memory");
@@ -122,7 +123,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
@@ -134,7 +135,8 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   if constexpr (Space == dot_space::shared) {
-    asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
+    asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 "
+        "[%0], [%1];"
       :
       : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
       : "memory");
@@ -145,14 +147,14 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
         "clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 #endif
 

@@ -20,7 +20,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit pattern 1 or 0.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cnot(AType a) {
   if constexpr (sizeof(AType) == 2) {
     uint16_t d;
@@ -35,7 +35,7 @@ PTXGEN_DEVICE AType cnot(AType a) {
     asm("cnot.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "cnot has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show cnot'");
   }
 }

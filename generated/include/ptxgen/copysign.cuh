@@ -23,7 +23,7 @@ namespace ptxgen {
 /// @param sign The value that gives the sign.
 /// @param magnitude The value that gives all other bits.
 /// @return The magnitude of `magnitude` with the sign of `sign`.
-template <class SignType, class MagnitudeType, detail::lazy Lazy = detail::on_call>
+template <class SignType, class MagnitudeType>
 PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
   if constexpr (detail::is<'f', 32, SignType, MagnitudeType>) {
     float d;
@@ -36,7 +36,7 @@ PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
       : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)));
     return detail::to<SignType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(SignType)>,
         "copysign has no form with these operand types (sign is f32 or f64; magnitude is f32 or f64); see 'ptxgen show "
         "copysign'");
   }

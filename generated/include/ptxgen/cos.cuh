@@ -23,7 +23,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The angle in radians; with `.ftz`, a subnormal counts as zero.
 /// @return The cosine.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cos_approx(float a) {
   float d;
   asm("cos.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -37,7 +36,6 @@ PTXGEN_DEVICE float cos_approx(float a) {
 /// Needs any target.
 /// @param a The angle in radians; with `.ftz`, a subnormal counts as zero.
 /// @return The cosine.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cos_approx_ftz(float a) {
   float d;
   asm("cos.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

@@ -59,16 +59,15 @@ namespace ptxgen {
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
@@ -90,9 +89,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -100,8 +97,8 @@ PTXGEN_DEVICE void cp_async_ca(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -123,9 +120,7 @@ PTXGEN_DEVICE void cp_async_ca(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -276,8 +271,7 @@ PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Others... others)
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -288,7 +282,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
@@ -305,7 +299,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -323,7 +317,7 @@ PTXGEN_DEVICE void cp_async(
 /// @param valid How many bytes are read, at most `size`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::copy_bytes_operand valid, Hints...) {
@@ -335,7 +329,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
@@ -352,7 +346,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -370,7 +364,7 @@ PTXGEN_DEVICE void cp_async(
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
   Hints...) {
@@ -409,7 +403,7 @@ PTXGEN_DEVICE void cp_async(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -459,7 +453,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -510,7 +504,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -569,7 +563,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         "l"(policy.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -586,17 +580,15 @@ PTXGEN_DEVICE auto cp_async_L2_cache_hint(Others... others)
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
@@ -619,8 +611,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param valid How many bytes are read, at most `size`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -628,8 +619,8 @@ PTXGEN_DEVICE void cp_async_cg(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -652,8 +643,7 @@ PTXGEN_DEVICE void cp_async_cg(
 /// @param size How many bytes are written.
 /// @param ignore `zero_if(condition)` or `copy_if(condition)`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();

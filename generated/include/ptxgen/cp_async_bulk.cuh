@@ -113,6 +113,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -138,9 +139,14 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
+#else
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
+  return detail::refused<void>(space_t<To>{}, space_t<From>{}, report_mechanism_t<ReportMechanism>{}, dst, src, size,
+      barrier);
+#endif
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -242,8 +248,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed",
       "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with scope_cta, scope_cluster, "
-      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with any scope tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860",
       To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
@@ -300,7 +306,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
@@ -331,6 +337,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -358,9 +365,15 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
+#else
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128",
+      "PTXGEN_HAS_SM107F_PTX940", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
+      report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier);
+#endif
 }
 
 /// Begins to copy a run of bytes from global to shared memory.
@@ -391,7 +404,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 "
+      "[%0], [%1], %2, [%3], %4;", 5, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(Scope)
@@ -427,7 +441,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 "
+      "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -442,7 +457,7 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -462,8 +477,7 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr s
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -540,7 +554,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -574,28 +589,29 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
-      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "scope tag", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared",
       "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
+        "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 "
+        "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -616,7 +632,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or "
         "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
@@ -685,7 +701,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits), PTXGEN_TEXT(Scope)
@@ -723,7 +740,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -739,7 +757,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -762,8 +780,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy) {
@@ -838,7 +855,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 "
+      "[%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       PTXGEN_TEXT(ReportMechanism)
@@ -873,7 +891,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 "
+      "[%0], [%1], %2, [%3], %4;", 5, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       PTXGEN_TEXT(Scope)
@@ -909,7 +928,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 "
+      "[%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -940,7 +960,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint "
+      "[%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits)
@@ -975,7 +996,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -1011,7 +1033,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits), PTXGEN_TEXT(Scope)
@@ -1048,7 +1071,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -1056,10 +1080,10 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others...) {
+  ::ptxgen::cp_async_bulk_multicast_32b(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
@@ -1075,7 +1099,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param skip_first How many bytes at the start, up to 15, may lie outside the allocation. Their copies are undefined.
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier) {
@@ -1106,9 +1130,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param skip_first How many bytes at the start, up to 15, may lie outside the allocation. Their copies are undefined.
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
@@ -1141,7 +1163,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier, detail::cache_policy_operand policy) {
@@ -1174,9 +1196,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
@@ -1189,7 +1209,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 "
+      "[%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
       "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(Scope)
@@ -1197,9 +1218,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true); }
 #endif
 
@@ -1214,7 +1235,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1237,8 +1258,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -1264,7 +1284,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
   uint16_t byte_mask) {
@@ -1289,8 +1309,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy, uint16_t byte_mask) {
@@ -1308,9 +1327,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true); }
 #endif
 

@@ -25,7 +25,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2", true);
@@ -70,7 +70,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true); }
 #endif
 

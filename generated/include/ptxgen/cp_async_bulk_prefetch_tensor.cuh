@@ -14,9 +14,6 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_1.cuh"
-#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_2.cuh"
-#include "detail/shared/cp_async_bulk_prefetch_tensor_L2_body_3.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST (PTXGEN_SM_107F)
@@ -51,1145 +48,11 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/cp_async_bulk_prefetch_tensor.cuh"
-#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 #include "detail/gates/sm90_ptx800.cuh"
 #include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::evict_last [map, coords];
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_1<detail::cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2_evict_last>(space_t<Space>{}, map, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_written_out_1(space_t<Space>{}, map, coords);
-#endif
-}
-
-template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last(SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last(space, map, detail::input<0>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::evict_last.override::global_address [map, base, coords];
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_2<detail::cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(space_t<Space>{}, map, base, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_1(space_t<Space>{}, map, base,
-      coords);
-#endif
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim [map, base, sizes, coords];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
-    : "memory");
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride [map, base, sizes, strides, strides_high, coords];
-///       dim: .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_3<detail::cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_3(space_t<Space>{}, map, base, sizes,
-      strides, strides_high, coords);
-#endif
-}
-
-template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [map, coords];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-    : "memory");
-}
-
-template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space, map, detail::input<5>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [map, base, coords];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, "
-      "%1, {%2, %3, %4, %5, %6}];"
-    :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-    : "memory");
-}
-
-template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space, map, base, detail::input<5>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::evict_last [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3}], {%4};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
-        "%7, %8};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "h"(offsets[2])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::evict_last.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
-        "{%2, %3, %4}], {%5};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5, %6}], {%7, %8, %9};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::evict_last [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3, %4, %5}], {%6, "
-        "%7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::evict_last.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
-        "%1, {%2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5, %6}], {%7, %8};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::evict_last [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4}], "
-        "{%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3, %4, %5}], "
-        "{%6, %7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::evict_last.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
-        "[%0, %1, {%2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::evict_last.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.override::global_address [map, base, coords];
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_2<detail::cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_override>(space_t<Space>{}, map, base, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_override_written_out_1(space_t<Space>{}, map, base, coords);
-#endif
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [map, base, sizes, coords];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, "
-      "{%2}, {%3}];"
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0])
-    : "memory");
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.override::global_address.override::global_dim_stride [map, base, sizes, strides, strides_high, coords];
-///       dim: .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_3<detail::cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_override>(space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_override_written_out_3(space_t<Space>{}, map, base, sizes, strides,
-      strides_high, coords);
-#endif
-}
-
-template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [map, base, coords];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, "
-      "%4, %5, %6}];"
-    :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-    : "memory");
-}
-
-template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space, map, base, detail::input<5>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], "
-        "{%5};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, "
-        "%5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4, %5, "
-        "%6}], {%7, %8, %9};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, "
-        "%4}], {%5, %6};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, "
-        "%5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4, "
-        "%5, %6}], {%7, %8};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.override::global_address [map, base, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
-        "%4}], {%5, %6};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
-        "%4, %5}], {%6, %7};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, "
-        "%4, %5, %6}], {%7, %8};"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::cache_hint.override::global_address [map, base, coords], policy;
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2}], %3;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3}], %4;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4}], %5;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5}], %6;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5, %6}], %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim [map, base, sizes, coords], policy;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], %4;"
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "l"(policy)
-    : "memory");
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [map, base, sizes, strides, strides_high, coords], policy;
-///       dim: .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <
-  dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
-  space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], %14;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], %17;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
-        "'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
-  class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords), others...))
-template <
-  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
-  class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
-  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [map, base, coords], policy;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, "
-      "%1, {%2, %3, %4, %5, %6}], %7;"
-    :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "l"(policy)
-    : "memory");
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_override(space, map, base, detail::input<5>(coords), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::cache_hint.override::global_address [map, base, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4}], {%5}, %6;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5}], {%6, %7}, %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, "
-        "{%2, %3, %4, %5, %6}], {%7, %8, %9}, %10;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::cache_hint.override::global_address [map, base, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
-        "%1, {%2, %3, %4}], {%5, %6}, %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5}], {%6, %7}, %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint.override::global_address [map, base, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5}], {%6, %7}, %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5, %6}], {%7, %8}, %9;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
-  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_override(
-  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
-#endif
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1199,22 +62,48 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_90 or later with PTX 8.0.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_prefetch_tensor_L2_body_1<detail::cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2>(space_t<Space>{}, map, coords);
-#else
-  return detail::cp_async_bulk_prefetch_tensor_L2_written_out_1(space_t<Space>{}, map, coords);
-#endif
+  if constexpr (CoordsCount == 1) {
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
+      :
+      : "l"(map), "r"(coords[0])
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
 template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2(space, map, detail::input<0>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::cp_async_bulk_prefetch_tensor_L2(space, map, detail::input<0>(coords));
+}
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1225,7 +114,7 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1248,18 +137,21 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col(space, map, detail::input<0>(coords),
+      detail::input<0>(offsets));
+}
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1270,7 +162,7 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1302,16 +194,17 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor(
-  SpaceType space, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor(space, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
+  SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_async_bulk_prefetch_tensor(space, map, detail::input<0>(coords), others...);
+}
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1323,7 +216,7 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
   uint64_t policy = 0x10f0000000000000) {
@@ -1336,7 +229,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, "
+        "%7;"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy)
@@ -1349,276 +243,118 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
         "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets), others...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [map, coords];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-    : "memory");
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::cp_async_bulk_prefetch_tensor_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets),
+      others...);
 }
-
-template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4(SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4(space, map, detail::input<5>(coords)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128 [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [map, coords], policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
-    : "memory");
-}
-
-template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4(
-  SpaceType space, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4(space, map, detail::input<5>(coords), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::cache_hint [map, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, "
-        "%6}, %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, "
-        "%7}, %8;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w(space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint [map, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, "
-        "%5}, %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], "
-        "{%5, %6}, %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], "
-        "{%6, %7}, %8;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
-  }
-}
-
-template <
-  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128(
-  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128(space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
-#endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#include "detail/late/cp_async_bulk_prefetch_tensor/sm107f_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
+  detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+  Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
+  detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#include "detail/late/cp_async_bulk_prefetch_tensor/tcgen05_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
+  detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
+  detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w(sizeof(Others)...); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

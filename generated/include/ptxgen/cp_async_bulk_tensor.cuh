@@ -45,8 +45,6 @@
 #include "detail/shared/cp_async_bulk_tensor_im2col_w_body_2.cuh"
 #include "detail/shared/cp_async_bulk_tensor_im2col_w_body_3.cuh"
 #include "detail/shared/cp_async_bulk_tensor_im2col_w_body_4.cuh"
-#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_5.cuh"
-#include "detail/shared/cp_async_bulk_tensor_im2col_w_body_6.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
 #include "detail/tags/space.cuh"
@@ -230,9 +228,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with any report_mechanism "
+      "tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or "
       "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared",
@@ -242,14 +240,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 "
+        "[%0], [%1, {%2}], [%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 "
+        "[%0], [%1, {%2}], [%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(ReportMechanism)
@@ -265,14 +265,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 "
+        "[%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 "
+        "[%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(ReportMechanism)
@@ -288,14 +290,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 "
+        "[%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 "
+        "[%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
@@ -311,14 +315,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
@@ -334,14 +340,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
@@ -364,7 +372,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
         : "memory");
     else
-      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2}], [%3];"
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2}], "
+          "[%3];"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
         : "memory");
@@ -509,7 +518,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -571,77 +580,91 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 "
+        "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5 "
+        "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7 "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -685,7 +708,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -719,7 +742,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -748,7 +771,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor(
   ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords),
+      others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 /// Begins to copy a box of a tensor from global to shared memory.
@@ -783,9 +807,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1",
       CtaGroup != dot_cta_group::none);
@@ -796,14 +820,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         PTXGEN_TEXT(ReportMechanism)
@@ -811,21 +837,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -833,21 +862,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -855,21 +887,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -877,21 +912,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -899,7 +937,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
@@ -908,7 +947,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2}], [%3], %4;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
         : "memory");
@@ -920,13 +960,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
+    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
@@ -934,7 +976,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3}], [%4], %5;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
           "l"(policy.bits)
@@ -948,14 +991,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
@@ -963,7 +1008,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], %6;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
@@ -977,14 +1023,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
@@ -992,7 +1040,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "l"(policy.bits)
@@ -1006,14 +1055,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
@@ -1021,7 +1072,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
@@ -1035,20 +1087,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -1113,26 +1167,33 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
@@ -1140,7 +1201,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
@@ -1148,45 +1210,51 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -1232,7 +1300,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -1271,7 +1339,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -1293,14 +1361,16 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords),
+      others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 /// Begins to copy a box of a tensor from global to shared memory.
@@ -1336,9 +1406,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or "
       "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared",
@@ -1348,14 +1418,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
@@ -1371,14 +1443,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
@@ -1386,7 +1460,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
@@ -1394,7 +1469,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1402,7 +1478,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1411,7 +1488,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1518,7 +1596,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1585,13 +1663,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8%9 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
@@ -1599,7 +1682,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -1607,34 +1691,38 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1676,14 +1764,16 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier,
+      detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier,
+      detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others,
@@ -1691,7 +1781,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
   CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 /// Begins to copy a box of a tensor from global to shared memory.
@@ -1728,9 +1819,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1",
       CtaGroup != dot_cta_group::none);
@@ -1742,14 +1833,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
@@ -1757,7 +1850,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
@@ -1765,7 +1859,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1773,7 +1868,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1782,7 +1878,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1790,7 +1887,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1798,7 +1896,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1807,7 +1906,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1816,7 +1916,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits)
@@ -1830,7 +1931,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits)
@@ -1838,7 +1940,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
@@ -1846,7 +1949,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
@@ -1860,7 +1964,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits)
@@ -1868,7 +1973,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -1877,7 +1983,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1893,7 +2000,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1902,14 +2010,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster &&
       ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1979,13 +2088,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
@@ -1993,7 +2108,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
@@ -2001,35 +2117,39 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -2073,14 +2193,16 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords),
+      barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others,
@@ -2088,7 +2210,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
   CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -2099,7 +2222,7 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2117,13 +2240,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], "
+        "[%6];"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2131,9 +2255,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
 
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs(to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_no_offs(to, from, map, detail::input<0>(coords), others...);
+}
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -2145,7 +2270,7 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -2174,7 +2299,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2182,5661 +2307,198 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, map, detail::input<0>(coords),
+      others...);
+}
+
+} // namespace ptxgen
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], blocks;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
-      : "memory");
-  else
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
-      : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
-      "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
-      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1",
-      CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 "
-          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier))
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [%0], [%1, "
-          "{%2, %3, %4, %5, %6}], [%7];"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier))
-        : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 "
-        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier))
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
-        "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, dst, map, detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, dst, map, detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
-      : "memory");
-  else
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits)
-      : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
-      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
-      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
-      ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
-      ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
-        : "memory");
-    else
-      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-        :
-        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits)
-        : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
-        "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, policy);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, dst, map, detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, dst, map, detail::input<5>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or "
-      "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_1<detail::cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_written_out_5(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
-      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
-#endif
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_2<detail::cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_written_out_6(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{},
-      report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#endif
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks);
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER",
-      To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1",
-      CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
-#endif
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks,
-      policy);
-#endif
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks, policy);
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
+#include "detail/late/cp_async_bulk_tensor/sm100_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_gather4(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w(sizeof(Others)...); }
+} // namespace ptxgen
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes{.<cta_group>} [dst], [map, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_1<detail::cp_async_bulk_tensor_im2col_w_body_1_words::cp_async_bulk_tensor_im2col_w_128>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_written_out_5(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets);
-#endif
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>} [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_2<detail::cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w_128>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_written_out_6(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#endif
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks);
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
-      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
-      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
-      ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_3<detail::cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
-#endif
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, policy);
-}
-
-/// The same with fewer tags.
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, policy);
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster{.<cta_group>}.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_4<detail::cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_6(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks,
-      policy);
-#endif
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, offsets, blocks, policy);
-}
-
-template <
-  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
-  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
-  OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
-  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
-  BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [map, coords], [src];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src))
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4(to, from, map, detail::input<5>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, "
-      "%4, %5}], [%6], %7;"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src)), "l"(policy.bits)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(to, from, map, detail::input<5>(coords), others...))
-
+#include "detail/late/cp_async_bulk_tensor/tcgen05_ptx860.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_128(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_scatter4(sizeof(Others)...); }
+} // namespace ptxgen
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier];
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.1d.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address.override::global_dim [dst], [map, base, sizes, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], blocks;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address.override::global_dim_stride [dst], [map, base, sizes, strides, strides_high, coords], [barrier];
-///       dim: .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%13%14.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%16.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%16.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%16%17.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%19.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%19.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%19%20.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.tile.bulk_group.override::global_address [map, base, coords], [src];
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2}], "
-        "[%3];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
-        "%3}], [%4];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
-        "%3, %4}], [%5];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
-        "%3, %4, %5}], [%6];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, "
-        "%3, %4, %5, %6}], [%7];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [map, base, sizes, coords], [src];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4];"
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src))
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [map, base, sizes, strides, strides_high, coords], [src];
-///       dim: .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others,
-  detail::if_held<SizesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], policy;
-///       dim: .1d .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.1d.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address.override::global_dim [dst], [map, base, sizes, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], blocks, policy;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address.override::global_dim_stride [dst], [map, base, sizes, strides, strides_high, coords], [barrier], policy;
-///       dim: .2d .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%17%18.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%20%21.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [map, base, coords], [src], policy;
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2}], [%3], %4;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3}], [%4], %5;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4}], [%5], %6;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5}], [%6], %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [map, base, sizes, coords], [src], policy;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4], %5;"
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [map, base, sizes, strides, strides_high, coords], [src], policy;
-///       dim: .2d .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
-        "l"(policy.bits)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;"
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others,
-  detail::if_held<SizesType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], blocks;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address.override::global_dim [dst], [map, base, sizes, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address.override::global_dim_stride [dst], [map, base, sizes, strides, strides_high, coords], [barrier], blocks;
-///       dim: .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%17%18.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%20%21.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], blocks, policy;
-///       dim: .1d .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
-        "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address.override::global_dim [dst], [map, base, sizes, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
-  uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-      "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address.override::global_dim_stride [dst], [map, base, sizes, strides, strides_high, coords], [barrier], blocks, policy;
-///       dim: .2d .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  BarrierPtr barrier, uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14;", 15, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%18%19.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17;", 18, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%21%22.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20;", 21, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
-        "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
-        "cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others,
-  detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
-      PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
-      CtaGroup == dot_cta_group::cta_group_2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_5<detail::cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_override>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_override_written_out_1(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
-#endif
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_6<detail::cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
-#endif
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2]) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_5<detail::cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_128_override>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_override_written_out_1(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
-#endif
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, policy;
-///       dim: .3d .4d .5d
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::cache_policy_operand policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-      "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::cp_async_bulk_tensor_im2col_w_body_6<detail::cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
-#else
-  return detail::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_written_out_1(space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
-#endif
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks.bits), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13;", 14, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint.override::global_address [dst], [map, base, coords], [barrier], offsets, blocks, policy;
-///       dim: .3d .4d .5d
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
-/// block of that block's pair.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint32_t blocks, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
-      "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12;", 13, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "r"(blocks), "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
-  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
-  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
-  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
-  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [map, base, coords], [src];
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, "
-      "{%2, %3, %4, %5, %6}], [%7];"
-    :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src))
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_override(to, from, map, base, detail::input<5>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address [map, base, coords], [src], policy;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
-    :
-    : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src)), "l"(policy.bits)
-    : "memory");
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(to, from, map, base, detail::input<5>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [map, base, coords], [src];
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
-        "%1, {%2, %3, %4}], [%5];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5}], [%6];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, "
-        "%1, {%2, %3, %4, %5, %6}], [%7];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override(to, from, map, base, detail::input<0>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [map, base, coords], [src], policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group [map, coords], [src];
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3, %4, %5}], "
-        "[%6];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(to, from, map, detail::input<0>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address [map, base, coords], [src];
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
-        "[%0, %1, {%2, %3, %4}], [%5];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5}], [%6];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address "
-        "[%0, %1, {%2, %3, %4, %5, %6}], [%7];"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_override(to, from, map, base, detail::input<0>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint",
-      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3}], [%4], %5;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3, %4}], [%5], %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, "
-        "%3, %4, %5}], [%6], %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [map, base, coords], [src], policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
-
+#include "detail/late/cp_async_bulk_tensor/sm107f_ptx940.cuh"
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+  detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any = {}, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_gather4_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_tile_scatter4_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
-#endif
-
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
 } // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -30,7 +30,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
@@ -48,7 +48,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group(Others... others)
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
@@ -68,7 +68,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_read(Others... others)
 ///
 /// Needs sm_90 or later with PTX 9.5.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
@@ -82,7 +82,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Others... 
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_wait_group_sync_restrict_proxy_async<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true); }
 #endif
 

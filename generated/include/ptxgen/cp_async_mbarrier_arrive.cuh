@@ -24,7 +24,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -39,7 +39,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "cp.async.mbarrier.arrive takes space_shared or space_generic here");
@@ -52,7 +52,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
         "cp.async.mbarrier.arrive'");
   }
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "cp.async.mbarrier.arrive takes space_shared or space_generic here");
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
         "cp.async.mbarrier.arrive'");
   }

@@ -25,7 +25,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.wait_group: pending must be from 0 to 2147483647");

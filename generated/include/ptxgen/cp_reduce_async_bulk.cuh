@@ -58,9 +58,7 @@ namespace ptxgen {
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.reduce.async.bulk takes sem_relaxed here");
@@ -75,8 +73,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, "
-      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with any scope tag",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -177,7 +175,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
         "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
@@ -213,7 +211,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, Ds
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
   class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op, detail::lazy Lazy = detail::on_call>
+  dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   BarrierPtr barrier) {
@@ -241,39 +239,44 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 "
+        "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 "
+        "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 "
+        "[%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 "
+        "[%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 "
+        "[%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type "
         "of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen "
@@ -308,9 +311,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy) {
@@ -326,9 +327,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with scope_cta, "
-      "scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
-      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with any scope tag",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -434,7 +434,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
         "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
@@ -465,7 +465,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
@@ -491,9 +491,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
@@ -506,7 +504,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], "
+      "%2;", 3, Scope)
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
@@ -521,7 +520,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
@@ -548,9 +547,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy) {
@@ -564,16 +561,17 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
-  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;", 4, Scope)
+  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 "
+      "[%0], [%1], %2, %3;", 4, Scope)
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy.bits), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true); }
 #endif
 

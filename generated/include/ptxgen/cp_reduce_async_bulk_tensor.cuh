@@ -55,14 +55,14 @@ namespace ptxgen {
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -99,7 +99,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -112,9 +112,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor(to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_reduce_async_bulk_tensor(to, from, op, map, detail::input<0>(coords), others...);
+}
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -127,15 +128,15 @@ PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -173,7 +174,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -186,9 +187,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_reduce_async_bulk_tensor_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...);
+}
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -200,14 +202,14 @@ PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -232,7 +234,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -245,9 +247,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs(to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs(to, from, op, map, detail::input<0>(coords), others...);
+}
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -260,38 +263,41 @@ PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3}], [%4], %5;", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
         "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint "
+        "[%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -304,736 +310,46 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.tile.override::global_address.bulk_group [map, base, coords], [src];
-///       dim: .1d .2d .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
-      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%4.tile.override::global_address.bulk_group [%0, %1, {%2}], [%3];", 4, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%5.tile.override::global_address.bulk_group [%0, %1, {%2, %3}], [%4];", 5, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.tile.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, op, map, detail::input<0>(coords),
+      others...);
 }
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.1d.global.shared::cta.<op>.tile.override::global_address.override::global_dim.bulk_group [map, base, sizes, coords], [src];
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.override::global_dim.bulk_group [%0, %1, {%2}, {%3}], [%4];", 5, Op)
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-    : "memory");
-}
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.tile.override::global_address.override::global_dim_stride.bulk_group [map, base, sizes, strides, strides_high, coords], [src];
-///       dim: .2d .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%9.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8];", 9, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%12.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11];", 12, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%15.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14];", 15, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%18.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17];", 18, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
-        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
-        "show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.tile.override::global_address.bulk_group.L2::cache_hint [map, base, coords], [src], policy;
-///       dim: .1d .2d .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 1) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%5.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2}], [%3], %4;", 5, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3}], [%4], %5;", 6, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.tile.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.1d.global.shared::cta.<op>.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [map, base, sizes, coords], [src], policy;
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
-  const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [%0, %1, {%2}, {%3}], [%4], %5;", 6, Op)
-    :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
-      PTXGEN_TEXT(Op)
-    : "memory");
-}
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [map, base, sizes, strides, strides_high, coords], [src], policy;
-///       dim: .2d .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
-/// @param strides Replace the map's strides, in units of 16 bytes.
-/// @param strides_high Four more bits for each stride, the first lowest.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-  const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
-      "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9;", 10, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12;", 13, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15;", 16, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18;", 19, Op)
-      :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
-        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
-        "show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
-  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
-  class StridesHighType, class CoordsType, class... Others,
-  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
-  StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.override::global_address.bulk_group [map, base, coords], [src];
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override(to, from, op, map, base, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [map, base, coords], [src], policy;
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.bulk_group [map, coords], [src];
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
-      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs::w.bulk_group [%0, "
-        "{%1, %2, %3}], [%4];", 5, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs::w.bulk_group [%0, "
-        "{%1, %2, %3, %4}], [%5];", 6, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs::w.bulk_group [%0, "
-        "{%1, %2, %3, %4, %5}], [%6];", 7, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(to, from, op, map, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.override::global_address.bulk_group [map, base, coords], [src];
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4}], [%5];", 6, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5}], [%6];", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group [%0, %1, {%2, %3, %4, %5, %6}], [%7];", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(to, from, op, map, base, detail::input<0>(coords), others...))
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [map, base, coords], [src], policy;
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-  SrcPtr src, detail::cache_policy_operand policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  if constexpr (CoordsCount == 3) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%7.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6;", 7, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
-        "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7;", 8, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, Op)
-      :
-      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
-        "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
-  }
-}
-
-template <
-  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
-  detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
-#endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#include "detail/late/cp_reduce_async_bulk_tensor/sm107f_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, Others...) {
+  ::ptxgen::cp_reduce_async_bulk_tensor_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -469,7 +469,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -516,7 +516,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -563,7 +563,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -610,7 +610,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -657,7 +657,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -704,7 +704,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -751,7 +751,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -798,7 +798,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -845,7 +845,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -892,7 +892,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -939,7 +939,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -986,7 +986,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -1015,324 +1015,44 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
   return policy;
 }
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_last.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_last.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_normal.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_normal.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_first.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-/// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
-///
-///     createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset The start of the range in it.
-/// @param primary_size The bytes from the start that get the first priority.
-/// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
-/// primary range also get it before the start.
-/// @return The policy.
-template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
-  uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
-      "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
-  uint64_t policy;
-  asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
-    : "=l"(policy)
-    : "r"(endpoint), "l"(offset), "r"(primary_size), "r"(total_size)
-    : "memory");
-  return policy;
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true); return {}; }
-#endif
-
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+#include "detail/late/createpolicy/sm100_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

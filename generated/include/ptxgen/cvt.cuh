@@ -1308,7 +1308,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1331,7 +1330,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -1352,7 +1350,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -1373,7 +1370,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -1394,7 +1390,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -1417,7 +1412,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -1438,7 +1432,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -1459,7 +1452,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -1480,7 +1472,6 @@ PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1501,7 +1492,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.u16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -1515,7 +1505,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.u16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -1529,7 +1518,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.u16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -1543,7 +1531,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -1564,7 +1551,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.u16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -1578,7 +1564,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.u16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -1592,7 +1577,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.u16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -1606,7 +1590,6 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
   uint32_t d;
   asm(
@@ -1627,7 +1610,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
   uint32_t d;
   asm("cvt.u32.u16 %0, %1;" : "=r"(d) : "h"(a));
@@ -1641,7 +1623,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.u32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -1655,7 +1636,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.u32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -1669,7 +1649,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -1690,7 +1669,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -1704,7 +1682,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.u32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -1718,7 +1695,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.u32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -1732,7 +1708,6 @@ PTXGEN_DEVICE uint32_t cvt_u32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u8(uint8_t a) {
   uint64_t d;
   asm(
@@ -1753,7 +1728,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u16(uint16_t a) {
   uint64_t d;
   asm("cvt.u64.u16 %0, %1;" : "=l"(d) : "h"(a));
@@ -1767,7 +1741,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u32(uint32_t a) {
   uint64_t d;
   asm("cvt.u64.u32 %0, %1;" : "=l"(d) : "r"(a));
@@ -1781,7 +1754,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.u64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -1795,7 +1767,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -1816,7 +1787,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.u64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -1830,7 +1800,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.u64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -1844,7 +1813,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.u64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -1858,7 +1826,6 @@ PTXGEN_DEVICE uint64_t cvt_u64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1881,7 +1848,6 @@ PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -1902,7 +1868,6 @@ PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -1923,7 +1888,6 @@ PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -1944,7 +1908,6 @@ PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -1967,7 +1930,6 @@ PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -1988,7 +1950,6 @@ PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2009,7 +1970,6 @@ PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -2030,7 +1990,6 @@ PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -2051,7 +2010,6 @@ PTXGEN_DEVICE int16_t cvt_s16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.s16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2065,7 +2023,6 @@ PTXGEN_DEVICE int16_t cvt_s16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.s16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2079,7 +2036,6 @@ PTXGEN_DEVICE int16_t cvt_s16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.s16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2093,7 +2049,6 @@ PTXGEN_DEVICE int16_t cvt_s16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2114,7 +2069,6 @@ PTXGEN_DEVICE int16_t cvt_s16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.s16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2128,7 +2082,6 @@ PTXGEN_DEVICE int16_t cvt_s16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.s16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2142,7 +2095,6 @@ PTXGEN_DEVICE int16_t cvt_s16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.s16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2156,7 +2108,6 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
   uint32_t d;
   asm(
@@ -2177,7 +2128,6 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
   uint32_t d;
   asm("cvt.s32.u16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2191,7 +2141,6 @@ PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.s32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2205,7 +2154,6 @@ PTXGEN_DEVICE int32_t cvt_s32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.s32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2219,7 +2167,6 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -2240,7 +2187,6 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.s32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2254,7 +2200,6 @@ PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.s32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2268,7 +2213,6 @@ PTXGEN_DEVICE int32_t cvt_s32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.s32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2282,7 +2226,6 @@ PTXGEN_DEVICE int32_t cvt_s32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u8(uint8_t a) {
   uint64_t d;
   asm(
@@ -2303,7 +2246,6 @@ PTXGEN_DEVICE int64_t cvt_s64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u16(uint16_t a) {
   uint64_t d;
   asm("cvt.s64.u16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2317,7 +2259,6 @@ PTXGEN_DEVICE int64_t cvt_s64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u32(uint32_t a) {
   uint64_t d;
   asm("cvt.s64.u32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2331,7 +2272,6 @@ PTXGEN_DEVICE int64_t cvt_s64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.s64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2345,7 +2285,6 @@ PTXGEN_DEVICE int64_t cvt_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -2366,7 +2305,6 @@ PTXGEN_DEVICE int64_t cvt_s64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.s64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2380,7 +2318,6 @@ PTXGEN_DEVICE int64_t cvt_s64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.s64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2394,7 +2331,6 @@ PTXGEN_DEVICE int64_t cvt_s64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.s64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2408,7 +2344,6 @@ PTXGEN_DEVICE int64_t cvt_s64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -2429,7 +2364,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -2450,7 +2384,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -2471,7 +2404,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2494,7 +2426,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -2515,7 +2446,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2536,7 +2466,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -2557,7 +2486,6 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.sat.u16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2571,7 +2499,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.sat.u16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2585,7 +2512,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2606,7 +2532,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2620,7 +2545,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2634,7 +2558,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2648,7 +2571,6 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.sat.u32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2662,7 +2584,6 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -2683,7 +2604,6 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2697,7 +2617,6 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2711,7 +2630,6 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2725,7 +2643,6 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -2746,7 +2663,6 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2760,7 +2676,6 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2774,7 +2689,6 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2788,7 +2702,6 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -2811,7 +2724,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -2832,7 +2744,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -2853,7 +2764,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -2874,7 +2784,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -2895,7 +2804,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2916,7 +2824,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -2937,7 +2844,6 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2951,7 +2857,6 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2965,7 +2870,6 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2979,7 +2883,6 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.sat.s16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2993,7 +2896,6 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.sat.s16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3007,7 +2909,6 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.sat.s32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -3021,7 +2922,6 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.sat.s32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -3035,7 +2935,6 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.sat.s32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -3049,7 +2948,6 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.sat.s64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -3213,7 +3111,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3238,7 +3136,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3256,7 +3154,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3274,7 +3172,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3292,7 +3190,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3317,7 +3215,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3335,7 +3233,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3353,7 +3251,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3371,7 +3269,6 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -3392,7 +3289,6 @@ PTXGEN_DEVICE float cvt_rn_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3406,7 +3302,6 @@ PTXGEN_DEVICE float cvt_rn_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3420,7 +3315,6 @@ PTXGEN_DEVICE float cvt_rn_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3434,7 +3328,6 @@ PTXGEN_DEVICE float cvt_rn_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s8(int8_t a) {
   float d;
   asm(
@@ -3455,7 +3348,6 @@ PTXGEN_DEVICE float cvt_rn_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3469,7 +3361,6 @@ PTXGEN_DEVICE float cvt_rn_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3483,7 +3374,6 @@ PTXGEN_DEVICE float cvt_rn_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3497,7 +3387,6 @@ PTXGEN_DEVICE float cvt_rn_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -3518,7 +3407,6 @@ PTXGEN_DEVICE double cvt_rn_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rn.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3532,7 +3420,6 @@ PTXGEN_DEVICE double cvt_rn_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rn.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3546,7 +3433,6 @@ PTXGEN_DEVICE double cvt_rn_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rn.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3560,7 +3446,6 @@ PTXGEN_DEVICE double cvt_rn_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s8(int8_t a) {
   double d;
   asm(
@@ -3581,7 +3466,6 @@ PTXGEN_DEVICE double cvt_rn_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s16(int16_t a) {
   double d;
   asm("cvt.rn.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3595,7 +3479,6 @@ PTXGEN_DEVICE double cvt_rn_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s32(int32_t a) {
   double d;
   asm("cvt.rn.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3609,7 +3492,6 @@ PTXGEN_DEVICE double cvt_rn_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
   double d;
   asm("cvt.rn.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3773,7 +3655,6 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -3794,7 +3675,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3808,7 +3688,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3822,7 +3701,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3836,7 +3714,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -3857,7 +3734,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3871,7 +3747,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3885,7 +3760,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3899,7 +3773,6 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -3920,7 +3793,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rn.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3934,7 +3806,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rn.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3948,7 +3819,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rn.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3962,7 +3832,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -3983,7 +3852,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rn.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3997,7 +3865,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rn.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4011,7 +3878,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rn.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4025,7 +3891,6 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4046,7 +3911,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4060,7 +3924,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4074,7 +3937,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4088,7 +3950,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4109,7 +3970,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4123,7 +3983,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4137,7 +3996,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4151,7 +4009,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4172,7 +4029,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4186,7 +4042,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4200,7 +4055,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4214,7 +4068,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4235,7 +4088,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4249,7 +4101,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4263,7 +4114,6 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4427,7 +4277,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4452,7 +4302,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4470,7 +4320,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4488,7 +4338,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4506,7 +4356,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4531,7 +4381,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4549,7 +4399,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4567,7 +4417,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -4585,7 +4435,6 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4606,7 +4455,6 @@ PTXGEN_DEVICE float cvt_rz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4620,7 +4468,6 @@ PTXGEN_DEVICE float cvt_rz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4634,7 +4481,6 @@ PTXGEN_DEVICE float cvt_rz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4648,7 +4494,6 @@ PTXGEN_DEVICE float cvt_rz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4669,7 +4514,6 @@ PTXGEN_DEVICE float cvt_rz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4683,7 +4527,6 @@ PTXGEN_DEVICE float cvt_rz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4697,7 +4540,6 @@ PTXGEN_DEVICE float cvt_rz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4711,7 +4553,6 @@ PTXGEN_DEVICE float cvt_rz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -4732,7 +4573,6 @@ PTXGEN_DEVICE double cvt_rz_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rz.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -4746,7 +4586,6 @@ PTXGEN_DEVICE double cvt_rz_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rz.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4760,7 +4599,6 @@ PTXGEN_DEVICE double cvt_rz_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rz.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4774,7 +4612,6 @@ PTXGEN_DEVICE double cvt_rz_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s8(int8_t a) {
   double d;
   asm(
@@ -4795,7 +4632,6 @@ PTXGEN_DEVICE double cvt_rz_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s16(int16_t a) {
   double d;
   asm("cvt.rz.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -4809,7 +4645,6 @@ PTXGEN_DEVICE double cvt_rz_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s32(int32_t a) {
   double d;
   asm("cvt.rz.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4823,7 +4658,6 @@ PTXGEN_DEVICE double cvt_rz_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
   double d;
   asm("cvt.rz.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4987,7 +4821,6 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5008,7 +4841,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5022,7 +4854,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5036,7 +4867,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5050,7 +4880,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5071,7 +4900,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5085,7 +4913,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5099,7 +4926,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5113,7 +4939,6 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -5134,7 +4959,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rz.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5148,7 +4972,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rz.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5162,7 +4985,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rz.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5176,7 +4998,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -5197,7 +5018,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rz.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5211,7 +5031,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rz.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5225,7 +5044,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rz.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5239,7 +5057,6 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5260,7 +5077,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5274,7 +5090,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5288,7 +5103,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5302,7 +5116,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5323,7 +5136,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5337,7 +5149,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5351,7 +5162,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5365,7 +5175,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5386,7 +5195,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5400,7 +5208,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5414,7 +5221,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5428,7 +5234,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5449,7 +5254,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5463,7 +5267,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5477,7 +5280,6 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5641,7 +5443,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5666,7 +5468,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5684,7 +5486,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5702,7 +5504,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5720,7 +5522,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5745,7 +5547,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5763,7 +5565,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5781,7 +5583,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -5799,7 +5601,6 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5820,7 +5621,6 @@ PTXGEN_DEVICE float cvt_rm_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5834,7 +5634,6 @@ PTXGEN_DEVICE float cvt_rm_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5848,7 +5647,6 @@ PTXGEN_DEVICE float cvt_rm_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5862,7 +5660,6 @@ PTXGEN_DEVICE float cvt_rm_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5883,7 +5680,6 @@ PTXGEN_DEVICE float cvt_rm_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5897,7 +5693,6 @@ PTXGEN_DEVICE float cvt_rm_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5911,7 +5706,6 @@ PTXGEN_DEVICE float cvt_rm_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5925,7 +5719,6 @@ PTXGEN_DEVICE float cvt_rm_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -5946,7 +5739,6 @@ PTXGEN_DEVICE double cvt_rm_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rm.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5960,7 +5752,6 @@ PTXGEN_DEVICE double cvt_rm_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rm.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5974,7 +5765,6 @@ PTXGEN_DEVICE double cvt_rm_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rm.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5988,7 +5778,6 @@ PTXGEN_DEVICE double cvt_rm_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s8(int8_t a) {
   double d;
   asm(
@@ -6009,7 +5798,6 @@ PTXGEN_DEVICE double cvt_rm_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s16(int16_t a) {
   double d;
   asm("cvt.rm.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -6023,7 +5811,6 @@ PTXGEN_DEVICE double cvt_rm_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s32(int32_t a) {
   double d;
   asm("cvt.rm.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -6037,7 +5824,6 @@ PTXGEN_DEVICE double cvt_rm_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
   double d;
   asm("cvt.rm.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -6201,7 +5987,6 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6222,7 +6007,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6236,7 +6020,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6250,7 +6033,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6264,7 +6046,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6285,7 +6066,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6299,7 +6079,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6313,7 +6092,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6327,7 +6105,6 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -6348,7 +6125,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rm.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -6362,7 +6138,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rm.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -6376,7 +6151,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rm.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -6390,7 +6164,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -6411,7 +6184,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rm.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -6425,7 +6197,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rm.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -6439,7 +6210,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rm.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -6453,7 +6223,6 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6474,7 +6243,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6488,7 +6256,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6502,7 +6269,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6516,7 +6282,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6537,7 +6302,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6551,7 +6315,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6565,7 +6328,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6579,7 +6341,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6600,7 +6361,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6614,7 +6374,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6628,7 +6387,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6642,7 +6400,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6663,7 +6420,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6677,7 +6433,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6691,7 +6446,6 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6855,7 +6609,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6880,7 +6634,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6898,7 +6652,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6916,7 +6670,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6934,7 +6688,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6959,7 +6713,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6977,7 +6731,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -6995,7 +6749,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7013,7 +6767,6 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7034,7 +6787,6 @@ PTXGEN_DEVICE float cvt_rp_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7048,7 +6800,6 @@ PTXGEN_DEVICE float cvt_rp_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7062,7 +6813,6 @@ PTXGEN_DEVICE float cvt_rp_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7076,7 +6826,6 @@ PTXGEN_DEVICE float cvt_rp_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7097,7 +6846,6 @@ PTXGEN_DEVICE float cvt_rp_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7111,7 +6859,6 @@ PTXGEN_DEVICE float cvt_rp_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7125,7 +6872,6 @@ PTXGEN_DEVICE float cvt_rp_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7139,7 +6885,6 @@ PTXGEN_DEVICE float cvt_rp_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -7160,7 +6905,6 @@ PTXGEN_DEVICE double cvt_rp_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rp.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7174,7 +6918,6 @@ PTXGEN_DEVICE double cvt_rp_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rp.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7188,7 +6931,6 @@ PTXGEN_DEVICE double cvt_rp_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rp.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7202,7 +6944,6 @@ PTXGEN_DEVICE double cvt_rp_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s8(int8_t a) {
   double d;
   asm(
@@ -7223,7 +6964,6 @@ PTXGEN_DEVICE double cvt_rp_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s16(int16_t a) {
   double d;
   asm("cvt.rp.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7237,7 +6977,6 @@ PTXGEN_DEVICE double cvt_rp_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s32(int32_t a) {
   double d;
   asm("cvt.rp.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7251,7 +6990,6 @@ PTXGEN_DEVICE double cvt_rp_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
   double d;
   asm("cvt.rp.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7415,7 +7153,6 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7436,7 +7173,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7450,7 +7186,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7464,7 +7199,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7478,7 +7212,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7499,7 +7232,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7513,7 +7245,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7527,7 +7258,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7541,7 +7271,6 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -7562,7 +7291,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rp.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7576,7 +7304,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rp.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7590,7 +7317,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rp.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7604,7 +7330,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -7625,7 +7350,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rp.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7639,7 +7363,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rp.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7653,7 +7376,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rp.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7667,7 +7389,6 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7688,7 +7409,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7702,7 +7422,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7716,7 +7435,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7730,7 +7448,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7751,7 +7468,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7765,7 +7481,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7779,7 +7494,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7793,7 +7507,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7814,7 +7527,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7828,7 +7540,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7842,7 +7553,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7856,7 +7566,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7877,7 +7586,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7891,7 +7599,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7905,7 +7612,6 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7942,7 +7648,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7966,7 +7672,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -7987,7 +7692,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -8024,7 +7728,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8041,7 +7745,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8055,7 +7758,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8085,7 +7787,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8102,7 +7804,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8116,7 +7817,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8146,7 +7846,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8163,7 +7863,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8177,7 +7876,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8214,7 +7912,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8238,7 +7936,6 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8259,7 +7956,6 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -8296,7 +7992,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8313,7 +8009,6 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8327,7 +8022,6 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8357,7 +8051,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8374,7 +8068,6 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8388,7 +8081,6 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8418,7 +8110,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -8435,7 +8127,6 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8449,7 +8140,6 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8486,7 +8176,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -8507,7 +8196,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -8544,7 +8232,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8558,7 +8245,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8588,7 +8274,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8602,7 +8287,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8632,7 +8316,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8646,7 +8329,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8683,7 +8365,6 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8704,7 +8385,6 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -8741,7 +8421,6 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8755,7 +8434,6 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8785,7 +8463,6 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8799,7 +8476,6 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8829,7 +8505,6 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8843,7 +8518,6 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8857,7 +8531,6 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -8878,7 +8551,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8892,7 +8564,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8906,7 +8577,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8920,7 +8590,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8941,7 +8610,6 @@ PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8955,7 +8623,6 @@ PTXGEN_DEVICE int16_t cvt_rni_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8969,7 +8636,6 @@ PTXGEN_DEVICE int32_t cvt_rni_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8983,7 +8649,6 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9004,7 +8669,6 @@ PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9018,7 +8682,6 @@ PTXGEN_DEVICE uint16_t cvt_rni_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9032,7 +8695,6 @@ PTXGEN_DEVICE uint32_t cvt_rni_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9046,7 +8708,6 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9067,7 +8728,6 @@ PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9081,7 +8741,6 @@ PTXGEN_DEVICE int16_t cvt_rni_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9095,7 +8754,6 @@ PTXGEN_DEVICE int32_t cvt_rni_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9132,7 +8790,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9156,7 +8814,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9177,7 +8834,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -9214,7 +8870,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9231,7 +8887,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9245,7 +8900,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9275,7 +8929,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9292,7 +8946,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9306,7 +8959,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9336,7 +8988,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9353,7 +9005,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9367,7 +9018,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9404,7 +9054,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9428,7 +9078,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9449,7 +9098,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -9486,7 +9134,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9503,7 +9151,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9517,7 +9164,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9547,7 +9193,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9564,7 +9210,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9578,7 +9223,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9608,7 +9252,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -9625,7 +9269,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9639,7 +9282,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9676,7 +9318,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9697,7 +9338,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -9734,7 +9374,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9748,7 +9387,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9778,7 +9416,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9792,7 +9429,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9822,7 +9458,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9836,7 +9471,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9873,7 +9507,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9894,7 +9527,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -9931,7 +9563,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9945,7 +9576,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9975,7 +9605,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9989,7 +9618,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10019,7 +9647,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10033,7 +9660,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10047,7 +9673,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10068,7 +9693,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10082,7 +9706,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10096,7 +9719,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10110,7 +9732,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10131,7 +9752,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10145,7 +9765,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10159,7 +9778,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10173,7 +9791,6 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10194,7 +9811,6 @@ PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10208,7 +9824,6 @@ PTXGEN_DEVICE uint16_t cvt_rzi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10222,7 +9837,6 @@ PTXGEN_DEVICE uint32_t cvt_rzi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10236,7 +9850,6 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10257,7 +9870,6 @@ PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10271,7 +9883,6 @@ PTXGEN_DEVICE int16_t cvt_rzi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10285,7 +9896,6 @@ PTXGEN_DEVICE int32_t cvt_rzi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10322,7 +9932,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10346,7 +9956,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10367,7 +9976,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -10404,7 +10012,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10421,7 +10029,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10435,7 +10042,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10465,7 +10071,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10482,7 +10088,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10496,7 +10101,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10526,7 +10130,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10543,7 +10147,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10557,7 +10160,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10594,7 +10196,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10618,7 +10220,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10639,7 +10240,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -10676,7 +10276,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10693,7 +10293,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10707,7 +10306,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10737,7 +10335,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10754,7 +10352,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10768,7 +10365,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10798,7 +10394,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -10815,7 +10411,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10829,7 +10424,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10866,7 +10460,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10887,7 +10480,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -10924,7 +10516,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10938,7 +10529,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10968,7 +10558,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10982,7 +10571,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11012,7 +10600,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11026,7 +10613,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11063,7 +10649,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11084,7 +10669,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -11121,7 +10705,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11135,7 +10718,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11165,7 +10747,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11179,7 +10760,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11209,7 +10789,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11223,7 +10802,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11237,7 +10815,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11258,7 +10835,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11272,7 +10848,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11286,7 +10861,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11300,7 +10874,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11321,7 +10894,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11335,7 +10907,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11349,7 +10920,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11363,7 +10933,6 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11384,7 +10953,6 @@ PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11398,7 +10966,6 @@ PTXGEN_DEVICE uint16_t cvt_rmi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11412,7 +10979,6 @@ PTXGEN_DEVICE uint32_t cvt_rmi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11426,7 +10992,6 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11447,7 +11012,6 @@ PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11461,7 +11025,6 @@ PTXGEN_DEVICE int16_t cvt_rmi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11475,7 +11038,6 @@ PTXGEN_DEVICE int32_t cvt_rmi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11512,7 +11074,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11536,7 +11098,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11557,7 +11118,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -11594,7 +11154,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11611,7 +11171,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11625,7 +11184,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11655,7 +11213,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11672,7 +11230,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11686,7 +11243,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11716,7 +11272,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11733,7 +11289,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11747,7 +11302,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11784,7 +11338,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11808,7 +11362,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11829,7 +11382,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -11866,7 +11418,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11883,7 +11435,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11897,7 +11448,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11927,7 +11477,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -11944,7 +11494,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11958,7 +11507,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11988,7 +11536,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -12005,7 +11553,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12019,7 +11566,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -12056,7 +11602,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -12077,7 +11622,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -12114,7 +11658,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12128,7 +11671,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -12158,7 +11700,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12172,7 +11713,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -12202,7 +11742,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12216,7 +11755,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -12253,7 +11791,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12274,7 +11811,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -12311,7 +11847,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12325,7 +11860,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -12355,7 +11889,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12369,7 +11902,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -12399,7 +11931,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12413,7 +11944,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -12427,7 +11957,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -12448,7 +11977,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12462,7 +11990,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12476,7 +12003,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12490,7 +12016,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12511,7 +12036,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12525,7 +12049,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12539,7 +12062,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12553,7 +12075,6 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -12574,7 +12095,6 @@ PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12588,7 +12108,6 @@ PTXGEN_DEVICE uint16_t cvt_rpi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12602,7 +12121,6 @@ PTXGEN_DEVICE uint32_t cvt_rpi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12616,7 +12134,6 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12637,7 +12154,6 @@ PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12651,7 +12167,6 @@ PTXGEN_DEVICE int16_t cvt_rpi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12665,7 +12180,6 @@ PTXGEN_DEVICE int32_t cvt_rpi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12695,7 +12209,7 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -12712,7 +12226,6 @@ PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_f32(float a) {
   float d;
   asm("cvt.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12726,7 +12239,6 @@ PTXGEN_DEVICE float cvt_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f64(double a) {
   double d;
   asm("cvt.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12756,7 +12268,6 @@ PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_sat_f32_f32(float a) {
   float d;
   asm("cvt.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12770,7 +12281,6 @@ PTXGEN_DEVICE float cvt_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f64(double a) {
   double d;
   asm("cvt.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12784,7 +12294,6 @@ PTXGEN_DEVICE double cvt_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_f32(float a) {
   float d;
   asm("cvt.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12798,7 +12307,6 @@ PTXGEN_DEVICE float cvt_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12828,7 +12336,7 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -12845,7 +12353,6 @@ PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_f32_f32(float a) {
   float d;
   asm("cvt.rni.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12859,7 +12366,6 @@ PTXGEN_DEVICE float cvt_rni_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
   double d;
   asm("cvt.rni.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12889,7 +12395,6 @@ PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_sat_f32_f32(float a) {
   float d;
   asm("cvt.rni.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12903,7 +12408,6 @@ PTXGEN_DEVICE float cvt_rni_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rni_sat_f64_f64(double a) {
   double d;
   asm("cvt.rni.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12917,7 +12421,6 @@ PTXGEN_DEVICE double cvt_rni_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rni.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12931,7 +12434,6 @@ PTXGEN_DEVICE float cvt_rni_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rni.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12961,7 +12463,7 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -12978,7 +12480,6 @@ PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_f32_f32(float a) {
   float d;
   asm("cvt.rzi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12992,7 +12493,6 @@ PTXGEN_DEVICE float cvt_rzi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
   double d;
   asm("cvt.rzi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13022,7 +12522,6 @@ PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rzi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13036,7 +12535,6 @@ PTXGEN_DEVICE float cvt_rzi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rzi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rzi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13050,7 +12548,6 @@ PTXGEN_DEVICE double cvt_rzi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rzi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13064,7 +12561,6 @@ PTXGEN_DEVICE float cvt_rzi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rzi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13094,7 +12590,7 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -13111,7 +12607,6 @@ PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_f32_f32(float a) {
   float d;
   asm("cvt.rmi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13125,7 +12620,6 @@ PTXGEN_DEVICE float cvt_rmi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
   double d;
   asm("cvt.rmi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13155,7 +12649,6 @@ PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rmi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13169,7 +12662,6 @@ PTXGEN_DEVICE float cvt_rmi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rmi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rmi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13183,7 +12675,6 @@ PTXGEN_DEVICE double cvt_rmi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rmi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13197,7 +12688,6 @@ PTXGEN_DEVICE float cvt_rmi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rmi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13227,7 +12717,7 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -13244,7 +12734,6 @@ PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_f32_f32(float a) {
   float d;
   asm("cvt.rpi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13258,7 +12747,6 @@ PTXGEN_DEVICE float cvt_rpi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
   double d;
   asm("cvt.rpi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13288,7 +12776,6 @@ PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rpi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13302,7 +12789,6 @@ PTXGEN_DEVICE float cvt_rpi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rpi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rpi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13316,7 +12802,6 @@ PTXGEN_DEVICE double cvt_rpi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rpi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13330,7 +12815,6 @@ PTXGEN_DEVICE float cvt_rpi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rpi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13344,7 +12828,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13364,7 +12848,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13400,7 +12884,7 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.1.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -13433,7 +12917,7 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -13450,7 +12934,6 @@ PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f32(float a) {
   double d;
   asm("cvt.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13496,7 +12979,6 @@ PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
   double d;
   asm("cvt.sat.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13526,7 +13008,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -13543,7 +13025,6 @@ PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
   double d;
   asm("cvt.ftz.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13573,7 +13054,6 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
   double d;
   asm("cvt.ftz.sat.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13587,7 +13067,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13641,7 +13121,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13661,7 +13141,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13679,7 +13159,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13697,7 +13177,6 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
   float d;
   asm("cvt.rn.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13745,7 +13224,6 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
   float d;
   asm("cvt.rn.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13776,7 +13254,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13794,7 +13272,6 @@ PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rn.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13825,7 +13302,6 @@ PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13839,7 +13315,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13893,7 +13369,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13913,7 +13389,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13931,7 +13407,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -13949,7 +13425,6 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
   float d;
   asm("cvt.rz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13997,7 +13472,6 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14028,7 +13502,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14046,7 +13520,6 @@ PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rz.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14077,7 +13550,6 @@ PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14091,7 +13563,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14145,7 +13617,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14165,7 +13637,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14183,7 +13655,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14201,7 +13673,6 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
   float d;
   asm("cvt.rm.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14249,7 +13720,6 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
   float d;
   asm("cvt.rm.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14280,7 +13750,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14298,7 +13768,6 @@ PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rm.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14329,7 +13798,6 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14343,7 +13811,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14397,7 +13865,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14417,7 +13885,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14435,7 +13903,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14453,7 +13921,6 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
   float d;
   asm("cvt.rp.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14501,7 +13968,6 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
   float d;
   asm("cvt.rp.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14532,7 +13998,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14550,7 +14016,6 @@ PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rp.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14581,47 +14046,10 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
   return d;
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rn.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rn.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
 }
 
 /// Narrows a float to 16 bits and clamps it.
@@ -14631,7 +14059,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14649,7 +14077,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14662,48 +14090,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 
 /// Narrows a float to 16 bits and clamps it.
 ///
-///     cvt.rn.satfinite.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rn.satfinite.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
 ///     cvt.rn.relu.f16.f32 d, a;
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14721,7 +14113,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14734,48 +14126,12 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 
 /// Narrows a float to 16 bits and clamps it.
 ///
-///     cvt.rn.relu.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rn.relu.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
 ///     cvt.rn.relu.satfinite.f16.f32 d, a;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14793,7 +14149,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14806,85 +14162,12 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 
 /// Narrows a float to 16 bits and clamps it.
 ///
-///     cvt.rn.relu.satfinite.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rn.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rn.relu.satfinite.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
 ///     cvt.rz.satfinite.f16.f32 d, a;
 ///
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14902,7 +14185,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14915,48 +14198,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 
 /// Narrows a float to 16 bits and clamps it.
 ///
-///     cvt.rz.satfinite.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.satfinite.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
 ///     cvt.rz.relu.f16.f32 d, a;
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -14974,7 +14221,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -14987,48 +14234,12 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 
 /// Narrows a float to 16 bits and clamps it.
 ///
-///     cvt.rz.relu.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.relu.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
 ///     cvt.rz.relu.satfinite.f16.f32 d, a;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15046,7 +14257,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15054,43 +14265,6 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.relu.satfinite.pzo.f16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true);
-  uint16_t d;
-  asm("cvt.rz.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a float to 16 bits and clamps it.
-///
-///     cvt.rz.relu.satfinite.pzo.bf16.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rz.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
@@ -15102,7 +14276,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15121,7 +14295,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15134,51 +14308,13 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rn.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rn.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rn.satfinite.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15197,7 +14333,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15210,51 +14346,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rn.satfinite.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rn.satfinite.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rn.relu.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15273,7 +14371,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15286,51 +14384,13 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rn.relu.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rn.relu.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rn.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rn.relu.satfinite.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15349,7 +14409,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15362,53 +14422,13 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rn.relu.satfinite.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rn.relu.satfinite.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rz.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15427,7 +14447,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15440,51 +14460,13 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rz.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rz.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rz.satfinite.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15503,7 +14485,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15516,51 +14498,13 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rz.satfinite.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rz.satfinite.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rz.relu.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15579,7 +14523,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15592,51 +14536,13 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 
 /// Narrows two floats to a pair of 16-bit floats.
 ///
-///     cvt.rz.relu.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rz.relu.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rz.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
 ///     cvt.rz.relu.satfinite.f16x2.f32 d, hi, lo;
 ///
 /// Needs sm_80 or later with PTX 8.1.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -15655,7 +14561,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -15666,46 +14572,6 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rz.relu.satfinite.pzo.f16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rz.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to a pair of 16-bit floats.
-///
-///     cvt.rz.relu.satfinite.pzo.bf16x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rz.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
 /// Rounds a float to the 10 fraction bits of tf32.
 ///
 ///     cvt.rna.tf32.f32 d, a;
@@ -15713,7 +14579,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15731,7 +14597,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15749,7 +14615,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15762,30 +14628,12 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 
 /// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rn.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
 ///     cvt.rn.relu.tf32.f32 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15798,103 +14646,12 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 
 /// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.relu.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rn.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rn.satfinite.tf32.f32 d, a;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rn.satfinite.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rn.satfinite.relu.tf32.f32 d, a;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rn.satfinite.relu.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
 ///     cvt.rz.tf32.f32 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15907,30 +14664,12 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 
 /// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rz.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rz.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
 ///     cvt.rz.relu.tf32.f32 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -15938,97 +14677,6 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rz.relu.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rz.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rz.satfinite.tf32.f32 d, a;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rz.satfinite.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rz.satfinite.relu.tf32.f32 d, a;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a float to the 10 fraction bits of tf32.
-///
-///     cvt.rz.satfinite.relu.pzo.tf32.f32 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rz.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
@@ -16040,7 +14688,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -16059,7 +14707,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -16072,493 +14720,13 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 
 /// Narrows two floats to 8, 6 or 4 bits each.
 ///
-///     cvt.rn.satfinite.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
 ///     cvt.rn.satfinite.relu.e4m3x2.f32 d, hi, lo;
 ///
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -16578,7 +14746,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -16590,1535 +14758,6 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e4m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e5m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e3m2x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m1x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32 d_, %1, %2, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
 /// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 ///
 ///     cvt.rn.satfinite.e4m3x2.f16x2 d, a;
@@ -18126,7 +14765,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18142,32 +14781,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
 
 /// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 ///
-///     cvt.rn.satfinite.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
 ///     cvt.rn.satfinite.e5m2x2.f16x2 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -18183,1033 +14802,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
 
 /// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 ///
-///     cvt.rn.satfinite.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
 ///     cvt.rn.satfinite.relu.e4m3x2.f16x2 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19225,33 +14823,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
 
 /// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 ///
-///     cvt.rn.satfinite.relu.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
 ///     cvt.rn.satfinite.relu.e5m2x2.f16x2 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -19265,3216 +14842,6 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   return detail::to<Result>(d);
 }
 
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2",
-      true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    "cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
-///
-///     cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 d_;\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2 d_, %1, scale_;\n\t"
-    "cvt.u16.u8 %0, d_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
 /// Widens a pair of narrow floats to 16 bits each.
 ///
 ///     cvt.rn.f16x2.e4m3x2 d, a;
@@ -22482,7 +14849,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -22503,7 +14870,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -22519,705 +14886,12 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
 
 /// Widens a pair of narrow floats to 16 bits each.
 ///
-///     cvt.rn.f16x2.e2m3x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.f16x2.e3m2x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.f16x2.e2m1x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.f16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.f16x2.ue5m3x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.f16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.e4m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.e5m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.e2m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.e3m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.e2m1x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.bf16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.bf16x2.ue5m3x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 d, a, scales;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.e4m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.e5m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.e2m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.e3m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.e2m1x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.bf16x2.ue5m3x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 d, a, scales;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
 ///     cvt.rn.relu.f16x2.e4m3x2 d, a;
 ///
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -23238,7 +14912,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -23252,2072 +14926,92 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of narrow floats to 16 bits each.
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.relu.f16x2.e2m3x2 d, a;
+///     cvt.rn.satfinite.tf32.f32 d, a;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+template <class Result = uint32_t>
+PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
   uint32_t d;
-  asm("cvt.rn.relu.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
+  asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of narrow floats to 16 bits each.
+/// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.relu.f16x2.e3m2x2 d, a;
+///     cvt.rn.satfinite.relu.tf32.f32 d, a;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+template <class Result = uint32_t>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
-  asm("cvt.rn.relu.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
+  asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of narrow floats to 16 bits each.
+/// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.relu.f16x2.e2m1x2 d, a;
+///     cvt.rz.satfinite.tf32.f32 d, a;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+template <class Result = uint32_t>
+PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
   uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.relu.f16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
+  asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of narrow floats to 16 bits each.
+/// Rounds a float to the 10 fraction bits of tf32.
 ///
-///     cvt.rn.relu.bf16x2.e4m3x2 d, a;
+///     cvt.rz.satfinite.relu.tf32.f32 d, a;
 ///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
+/// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+template <class Result = uint32_t>
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true);
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
-  asm("cvt.rn.relu.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
+  asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.bf16x2.e5m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.bf16x2.e2m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.bf16x2.e3m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.bf16x2.e2m1x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.relu.bf16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.bf16x2.e4m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.bf16x2.e5m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.bf16x2.e2m3x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.bf16x2.e3m2x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2",
-      true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.bf16x2.e2m1x2 d, a;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2",
-      true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.relu.satfinite.bf16x2.e2m1x2 %0, a_;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of narrow floats to 16 bits each.
-///
-///     cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 d, a, scales;
-///
-/// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
-  uint32_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 a_;\n\t"
-    "cvt.u8.u16 a_, %1;\n\t"
-    "cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2 %0, a_, %2;\n\t"
-    "}"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.f16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.f16x2.f32", "PTXGEN_HAS_CVT_RS_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.bf16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.bf16x2.f32", "PTXGEN_HAS_CVT_RS_BF16X2_F32",
-      true);
-  uint32_t d;
-  asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.f16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.f16x2.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.bf16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.bf16x2.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.relu.f16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.f16x2.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.relu.bf16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.bf16x2.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.f16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.f16x2.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows two floats to 16 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.bf16x2.f32 d, hi, lo, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.bf16x2.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
-    : "=r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.e4m3x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e4m3x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.e5m2x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e5m2x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.e2m3x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e2m3x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.e3m2x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e3m2x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.satfinite.e2m1x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32",
-      "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
-  uint16_t d;
-  asm("cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=h"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e2m1x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.e4m3x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.e5m2x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.e2m3x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.e3m2x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
-  uint32_t d;
-  asm("cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=r"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
-///
-///     cvt.rs.relu.satfinite.e2m1x4.f32 d, values, random;
-///
-/// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
-/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
-/// get the upper byte of each half, and the last two the lower.
-/// @return The result.
-template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32",
-      "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);
-  uint16_t d;
-  asm("cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
-    : "=h"(d)
-    : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
-  return detail::to<Result>(d);
-}
-
-template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e2m1x4_f32<Explicit...>(detail::input<4>(values), others...))
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rn.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rn.satfinite.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.ue8m0x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
-      true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.satfinite.ue8m0x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.satfinite.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 d, hi, lo, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %3;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rp.ue8m0x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
-  uint16_t d;
-  asm("cvt.rp.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rp.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rp.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rp.satfinite.ue8m0x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
-  uint16_t d;
-  asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to block scale factors.
-///
-///     cvt.rp.satfinite.ue5m3x2.f32 d, hi, lo;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
-  uint16_t d;
-  asm("cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.satfinite.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.satfinite.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
+#endif
 
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.ue8m0x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.satfinite.ue8m0x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.satfinite.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.satfinite.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 d, a, scale;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @param scale The biased exponent of the scale; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm(
-    "{\n\t"
-    ".reg .b8 scale_;\n\t"
-    "cvt.u8.u16 scale_, %2;\n\t"
-    "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_;\n\t"
-    "}"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.ue8m0x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.satfinite.ue8m0x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.satfinite.ue5m3x2.f16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
-  uint16_t d;
-  asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to block scale factors.
-///
-///     cvt.rp.satfinite.ue5m3x2.bf16x2 d, a;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens two block scale factors.
-///
-///     cvt.rn.bf16x2.ue8m0x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "cvt: a must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.s2f6x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 d, hi, lo, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.relu.s2f6x2.f32 d, hi, lo;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
-  return detail::to<Result>(d);
-}
-
-/// Rounds two floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 d, hi, lo, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param hi The value for the upper half.
-/// @param lo The value for the lower half.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
-    : "=h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
 /// Rounds two floats to 8-bit fixed point with 6 fraction bits.
 ///
@@ -25327,7 +15021,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
@@ -25345,7 +15039,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -25368,7 +15062,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
@@ -25386,7 +15080,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -25403,98 +15097,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 
 /// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 ///
-///     cvt.rn.satfinite.s2f6x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.relu.s2f6x2.bf16x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
-///     cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
-  uint16_t d;
-  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
-    : "=h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
-///
 ///     cvt.rz.satfinite.s2f6x2.bf16x2 d, a;
 ///
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -25513,7 +15121,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -25537,7 +15145,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -25557,7 +15165,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -25574,185 +15182,1120 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   return detail::to<Result>(d);
 }
 
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.bf16x2.s2f6x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.relu.bf16x2.s2f6x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.satfinite.bf16x2.s2f6x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.satfinite.relu.bf16x2.s2f6x2 d, a;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @return The result.
-template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
-  return detail::to<Result>(d);
-}
-
-/// Widens a pair of 8-bit fixed-point values.
-///
-///     cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 d, a, scales;
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
-/// @param a The value.
-/// @param scales A biased exponent for each half; 127 stands for 1.
-/// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  uint32_t d;
-  asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
-    : "=r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)));
-  return detail::to<Result>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+#endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+#include "detail/late/cvt/sm107f_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#include "detail/late/cvt/blackwell_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
+#include "detail/late/cvt/blackwell_ptx910.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+#include "detail/late/cvt/blackwell_ptx920.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#include "detail/late/cvt/sm100a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+  detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
+#include "detail/late/cvt/sm100a_sm101a_sm103a_sm120a_sm121a_ptx910_or_sm107a_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -64,7 +64,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u8.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U8_S32_B32", true);
@@ -82,7 +82,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s8.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S8_S32_B32", true);
@@ -100,7 +100,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u4.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U4_S32_B32", true);
@@ -118,7 +118,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s4.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S4_S32_B32", true);
@@ -136,7 +136,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u2.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U2_S32_B32", true);
@@ -154,7 +154,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, detail::lazy Lazy = detail::on_call>
+template <class CType>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s2.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S2_S32_B32", true);

@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param address The address in the space.
 /// @return The pointer.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
     asm("cvta.param.u64 %0, %1;" : "=l"(pointer) : "l"(address));
     return detail::to<void*>(pointer);
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
+    static_assert(detail::never<Space>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 
@@ -75,7 +75,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
 /// Needs any target.
 /// @param pointer A pointer into that space.
 /// @return The address in the space.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -108,7 +108,7 @@ PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
     asm("cvta.to.param.u64 %0, %1;" : "=l"(address) : "l"(pointer));
     return address;
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
+    static_assert(detail::never<Space>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 

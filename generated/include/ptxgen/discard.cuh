@@ -27,7 +27,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr The line, in global memory and aligned to 128 bytes.
 /// @param size Its size in bytes.
-template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128>
 PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "discard: size must be 128");
   PTXGEN_NEEDS_SM80_PTX740("discard.L2", "PTXGEN_HAS_DISCARD_L2", true);
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr The line, in global memory and aligned to 128 bytes.
 /// @param size Its size in bytes.
-template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, dot_space Space>
 PTXGEN_DEVICE void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "discard takes space_global here");
   static_assert(SizeImm == 128, "discard: size must be 128");

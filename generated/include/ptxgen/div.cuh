@@ -13,7 +13,7 @@
 #define PTXGEN_DIV_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_DIV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_DIV_APPROX (PTXGEN_SM > 0)
@@ -44,7 +44,7 @@ namespace ptxgen {
 /// @return The quotient.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -56,7 +56,10 @@ PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
-    asm("div.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("div.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
@@ -68,10 +71,13 @@ PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
-    asm("div.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("div.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
         "or s64); see 'ptxgen show div'");
   }
@@ -88,7 +94,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable div(AGiven&&, BGiven&&);
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_approx(float a, float b) {
   float d;
   asm("div.approx.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -103,7 +108,6 @@ PTXGEN_DEVICE float div_approx(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
   float d;
   asm("div.approx.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -118,7 +122,6 @@ PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_full(float a, float b) {
   float d;
   asm("div.full.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -133,7 +136,6 @@ PTXGEN_DEVICE float div_full(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_full_ftz(float a, float b) {
   float d;
   asm("div.full.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -149,7 +151,7 @@ PTXGEN_DEVICE float div_full_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType div_rn(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -160,7 +162,7 @@ PTXGEN_DEVICE AType div_rn(AType a, BType b) {
     asm("div.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -173,7 +175,6 @@ PTXGEN_DEVICE AType div_rn(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rn_ftz(float a, float b) {
   float d;
   asm("div.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -189,7 +190,7 @@ PTXGEN_DEVICE float div_rn_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType div_rz(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -200,7 +201,7 @@ PTXGEN_DEVICE AType div_rz(AType a, BType b) {
     asm("div.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -213,7 +214,6 @@ PTXGEN_DEVICE AType div_rz(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rz_ftz(float a, float b) {
   float d;
   asm("div.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -229,7 +229,7 @@ PTXGEN_DEVICE float div_rz_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType div_rm(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -240,7 +240,7 @@ PTXGEN_DEVICE AType div_rm(AType a, BType b) {
     asm("div.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -253,7 +253,6 @@ PTXGEN_DEVICE AType div_rm(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rm_ftz(float a, float b) {
   float d;
   asm("div.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -269,7 +268,7 @@ PTXGEN_DEVICE float div_rm_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType div_rp(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -280,7 +279,7 @@ PTXGEN_DEVICE AType div_rp(AType a, BType b) {
     asm("div.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -293,7 +292,6 @@ PTXGEN_DEVICE AType div_rp(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rp_ftz(float a, float b) {
   float d;
   asm("div.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));

@@ -29,7 +29,7 @@ namespace ptxgen {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", "PTXGEN_HAS_DP2A_LO_U32_U32", true);
@@ -49,7 +49,7 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", "PTXGEN_HAS_DP2A_LO_U32_S32", true);
@@ -69,7 +69,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", "PTXGEN_HAS_DP2A_LO_S32_U32", true);
@@ -89,7 +89,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", "PTXGEN_HAS_DP2A_LO_S32_S32", true);
@@ -109,7 +109,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", "PTXGEN_HAS_DP2A_HI_U32_U32", true);
@@ -129,7 +129,7 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", "PTXGEN_HAS_DP2A_HI_U32_S32", true);
@@ -149,7 +149,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", "PTXGEN_HAS_DP2A_HI_S32_U32", true);
@@ -169,7 +169,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", "PTXGEN_HAS_DP2A_HI_S32_S32", true);

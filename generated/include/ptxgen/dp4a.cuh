@@ -25,7 +25,7 @@ namespace ptxgen {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", "PTXGEN_HAS_DP4A_U32_U32", true);
@@ -45,7 +45,7 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", "PTXGEN_HAS_DP4A_U32_S32", true);
@@ -65,7 +65,7 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", "PTXGEN_HAS_DP4A_S32_U32", true);
@@ -85,7 +85,7 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE int32_t dp4a_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", "PTXGEN_HAS_DP4A_S32_S32", true);

@@ -30,7 +30,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The exponent.
 /// @return The power.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float ex2_approx(float a) {
   float d;
   asm("ex2.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -44,7 +43,7 @@ PTXGEN_DEVICE float ex2_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16, not another floating format");
@@ -61,7 +60,7 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16x2, not another floating format");
@@ -78,7 +77,6 @@ PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
 /// Needs any target.
 /// @param a The exponent.
 /// @return The power.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float ex2_approx_ftz(float a) {
   float d;
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -92,7 +90,7 @@ PTXGEN_DEVICE float ex2_approx_ftz(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16, not another floating format");
@@ -109,7 +107,7 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16x2, not another floating format");

@@ -19,7 +19,6 @@ namespace ptxgen {
 ///     exit;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void exit() {
   asm volatile("exit;" : : : "memory");
 }

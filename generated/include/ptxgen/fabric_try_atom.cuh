@@ -42,9 +42,7 @@ namespace ptxgen {
 /// @param dst The slot for the old value, aligned to 16 bytes.
 /// @param src The slot with the operand, aligned to 16 bytes.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void fabric_try_atom(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar) {
@@ -61,7 +59,8 @@ PTXGEN_DEVICE void fabric_try_atom(
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -69,7 +68,8 @@ PTXGEN_DEVICE void fabric_try_atom(
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -77,7 +77,8 @@ PTXGEN_DEVICE void fabric_try_atom(
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -86,19 +87,22 @@ PTXGEN_DEVICE void fabric_try_atom(
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4];"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], [%3], [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4];"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], [%3], [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
@@ -106,7 +110,8 @@ PTXGEN_DEVICE void fabric_try_atom(
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -114,7 +119,8 @@ PTXGEN_DEVICE void fabric_try_atom(
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], [%3], [%4];", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
+        "[%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
@@ -122,19 +128,21 @@ PTXGEN_DEVICE void fabric_try_atom(
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
-      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4];"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 "
+          "[%0, %1], [%2], [%3], [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4];"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.cas.b128 "
+          "[%0, %1], [%2], [%3], [%4];"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
         "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
         "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
@@ -154,9 +162,7 @@ PTXGEN_DEVICE void fabric_try_atom(
 /// @param src The slot with the operand, aligned to 16 bytes.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar, detail::cache_policy_operand policy) {
@@ -173,7 +179,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
@@ -181,7 +188,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
@@ -189,7 +197,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> &&
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
@@ -198,19 +207,22 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4], %5;"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4], %5;"
+    asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits)
@@ -218,7 +230,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
@@ -226,7 +239,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
-    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 "
+        "[%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
@@ -234,19 +248,21 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
-      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5;"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "
+          "[%0, %1], [%2], [%3], [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar)), "l"(policy.bits)
         : "memory");
     else
-      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4], %5;"
+      asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 "
+          "[%0, %1], [%2], [%3], [%4], %5;"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar)), "l"(policy.bits)
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
         "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
         "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
@@ -254,10 +270,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
+  ::ptxgen::fabric_try_atom(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -40,8 +40,7 @@ namespace ptxgen {
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_get(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar) {
@@ -53,14 +52,15 @@ PTXGEN_DEVICE void fabric_try_get(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET", true);
-  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [%0], [%1, %2], %3, [%4];"
+  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 "
+      "[%0], [%1, %2], %3, [%4];"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET", true); }
 #endif
 
@@ -77,8 +77,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar, detail::cache_policy_operand policy) {
@@ -90,7 +89,8 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0], [%1, %2], %3, [%4], %5;"
+  asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0], [%1, %2], %3, [%4], %5;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits)
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true); }
 #endif
 

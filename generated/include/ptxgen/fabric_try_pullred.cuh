@@ -46,9 +46,7 @@ namespace ptxgen {
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -64,45 +62,52 @@ PTXGEN_DEVICE void fabric_try_pullred(
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
     else
-      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+      asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
@@ -110,20 +115,23 @@ PTXGEN_DEVICE void fabric_try_pullred(
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
@@ -131,20 +139,21 @@ PTXGEN_DEVICE void fabric_try_pullred(
   } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
-    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
+    asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
         "to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true); }
 #endif
 
@@ -161,9 +170,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -179,12 +186,14 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
   if constexpr (Op == dot_op::min)
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   else
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -201,9 +210,7 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -219,12 +226,14 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
   if constexpr (Op == dot_op::min)
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   else
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
@@ -240,9 +249,7 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -257,7 +264,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
-  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync "
+      "[%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -273,9 +281,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -290,7 +296,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
-  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+  asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync "
+      "[%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -307,9 +314,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
 /// @param offset Where the data is in the endpoint; a multiple of 16.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -323,32 +328,34 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
   if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16>) {
-    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
+    asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
         "to is f16 or bf16); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 #endif
 

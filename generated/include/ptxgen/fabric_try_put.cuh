@@ -50,8 +50,7 @@ namespace ptxgen {
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar) {
@@ -80,8 +79,7 @@ PTXGEN_DEVICE void fabric_try_put(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_cp_mask(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask) {
@@ -92,7 +90,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
     : "memory");
@@ -109,8 +108,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -121,7 +119,8 @@ PTXGEN_DEVICE void fabric_try_put_counted(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5];"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar))
@@ -138,8 +137,7 @@ PTXGEN_DEVICE void fabric_try_put_counted(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar) {
@@ -150,7 +148,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
@@ -167,8 +166,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask) {
@@ -179,7 +177,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "h"(mask)
     : "memory");
@@ -196,8 +195,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -208,7 +206,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5];"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar))
@@ -216,18 +215,18 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -243,8 +242,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, detail::cache_policy_operand policy) {
@@ -255,7 +253,8 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits)
@@ -274,8 +273,7 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
@@ -286,7 +284,8 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy.bits)
@@ -305,8 +304,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -317,7 +315,8 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "l"(policy.bits)
@@ -335,8 +334,7 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, detail::cache_policy_operand policy) {
@@ -347,7 +345,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits)
@@ -366,8 +365,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
@@ -378,7 +376,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy.bits)
@@ -397,8 +396,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -409,7 +407,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
       "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "l"(policy.bits)
@@ -417,17 +416,17 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 #endif
 

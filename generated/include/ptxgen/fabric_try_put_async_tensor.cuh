@@ -17,14 +17,6 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/operands/cache_policy.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_1.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_2.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_3.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_4.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_5.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_6.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_7.cuh"
-#include "detail/shared/fabric_try_put_async_tensor_body_8.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/space.cuh"
@@ -47,9 +39,6 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/fabric_try_put_async_tensor.cuh"
-#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
@@ -69,9 +58,7 @@ namespace ptxgen {
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -82,21 +69,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_1<detail::fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint,
-      offset, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor(
+PTXGEN_DEVICE void fabric_try_put_tensor(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates),
+      others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -111,9 +135,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -125,11 +147,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -151,8 +174,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -167,12 +189,56 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_2<detail::fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
-      endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -182,7 +248,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
@@ -191,7 +258,8 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -207,9 +275,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -221,21 +287,59 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_3<detail::fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -251,9 +355,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -266,11 +368,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -293,8 +396,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -310,12 +412,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_4<detail::fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -325,7 +473,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
@@ -334,7 +483,8 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -350,9 +500,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -363,21 +511,59 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_5<detail::fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_counted>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_counted_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
-      endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted(
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_counted(space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -393,9 +579,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -407,10 +591,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
@@ -434,8 +619,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -450,12 +634,57 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_6<detail::fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_counted_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_counted_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -465,7 +694,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -474,7 +704,8 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -491,9 +722,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -505,21 +734,60 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_7<detail::fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_counted_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_counted_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -536,9 +804,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -551,10 +817,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
@@ -579,8 +846,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -596,13 +862,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_8<detail::fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_counted_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_counted_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar,
-      policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -612,7 +923,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -621,7 +933,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -636,9 +950,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -649,21 +961,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_1<detail::fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor_multimem>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_multimem_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
-      endpoint, offset, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_multimem(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -678,9 +1027,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -692,11 +1039,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -718,8 +1066,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -734,12 +1081,56 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_2<detail::fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_multimem_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_multimem_override_written_out_2(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -749,7 +1140,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
@@ -758,7 +1150,8 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -774,9 +1167,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -788,21 +1179,59 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_3<detail::fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_multimem_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_multimem_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_multimem_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -818,9 +1247,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -833,11 +1260,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
 
@@ -860,8 +1288,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -877,12 +1304,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_4<detail::fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_multimem_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_multimem_override_L2_cache_hint_written_out_2(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -892,7 +1365,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
@@ -901,7 +1375,8 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -917,9 +1392,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -930,21 +1403,59 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_5<detail::fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_multimem_counted>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_multimem_counted_written_out_1(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_multimem_counted(space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -960,9 +1471,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -974,10 +1483,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
@@ -1001,8 +1511,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1017,12 +1526,57 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_6<detail::fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_multimem_counted_override>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_put_tensor_multimem_counted_override_written_out_2(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -1032,7 +1586,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset,
+      counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -1041,7 +1596,9 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1058,9 +1615,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1072,21 +1627,60 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_7<detail::fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_multimem_counted_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_multimem_counted_L2_cache_hint_written_out_1(space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_put_tensor_multimem_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(coordinates), others...);
+}
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1103,9 +1697,7 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1118,10 +1710,11 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
     : "memory");
 }
@@ -1146,8 +1739,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1163,13 +1755,58 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_put_async_tensor_body_8<detail::fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint>(space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint_written_out_2(space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar, policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits)
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -1179,7 +1816,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint,
+      offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -1188,41 +1826,67 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint,
+      offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_put_tensor(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -18,7 +18,6 @@
 #include "detail/shared/fabric_try_red_body_1.cuh"
 #include "detail/shared/fabric_try_red_body_2.cuh"
 #include "detail/shared/fabric_try_red_body_3.cuh"
-#include "detail/shared/fabric_try_red_body_4.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -56,9 +55,7 @@ namespace ptxgen {
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -71,13 +68,102 @@ PTXGEN_DEVICE void fabric_try_red(
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red>(op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar);
-#else
-  return detail::fabric_try_red_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint,
-      offset, src, size, bar);
-#endif
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+  }
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -93,9 +179,7 @@ PTXGEN_DEVICE void fabric_try_red(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
@@ -109,7 +193,7 @@ PTXGEN_DEVICE void fabric_try_red_counted(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted>(op_t<Op>{},
+  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_counted>(op_t<Op>{},
       space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
 #else
   return detail::fabric_try_red_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
@@ -129,9 +213,7 @@ PTXGEN_DEVICE void fabric_try_red_counted(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -144,13 +226,102 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
       "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem>(op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar);
-#else
-  return detail::fabric_try_red_multimem_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      endpoint, offset, src, size, bar);
-#endif
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 "
+          "[%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
+      detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
+      detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 "
+        "[%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
+        "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
+  }
 }
 
 /// Starts reducing an array in shared memory into a fabric endpoint.
@@ -166,9 +337,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
 /// @param src The source, aligned to 16 bytes.
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
@@ -182,7 +351,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted>(op_t<Op>{},
+  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_multimem_counted>(op_t<Op>{},
       space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar);
 #else
   return detail::fabric_try_red_multimem_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
@@ -191,14 +360,14 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -216,9 +385,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -232,7 +399,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_L2_cache_hint>(op_t<Op>{},
+  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_L2_cache_hint>(op_t<Op>{},
       space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
 #else
   return detail::fabric_try_red_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
@@ -254,9 +421,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -270,7 +435,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_4<detail::fabric_try_red_body_4_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::fabric_try_red_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
@@ -290,9 +455,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -306,7 +469,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_2<detail::fabric_try_red_body_2_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
+  return detail::fabric_try_red_body_1<detail::fabric_try_red_body_1_words::fabric_try_red_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
 #else
   return detail::fabric_try_red_multimem_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, src, size, bar, policy);
@@ -327,9 +490,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -343,7 +504,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_body_4<detail::fabric_try_red_body_4_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
+  return detail::fabric_try_red_body_3<detail::fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
 #else
   return detail::fabric_try_red_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
       scope_t<Scope>{}, endpoint, offset, counter, src, size, bar, policy);
@@ -351,13 +512,13 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 #endif
 

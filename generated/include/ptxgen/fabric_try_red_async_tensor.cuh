@@ -20,14 +20,6 @@
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/operands/cache_policy.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_1.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_2.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_3.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_4.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_5.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_6.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_7.cuh"
-#include "detail/shared/fabric_try_red_async_tensor_body_8.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -51,9 +43,6 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/fabric_try_red_async_tensor.cuh"
-#endif
 #include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
@@ -75,8 +64,7 @@ namespace ptxgen {
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -89,21 +77,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_1<detail::fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map,
-      endpoint, offset, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor(
+PTXGEN_DEVICE void fabric_try_red_tensor(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates),
+      others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -119,9 +145,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -136,11 +160,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -163,8 +188,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -181,12 +205,58 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_2<detail::fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];",
+        21, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -196,7 +266,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -205,7 +276,8 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -223,8 +295,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -238,21 +309,60 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_3<detail::fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -269,9 +379,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -287,11 +395,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -315,8 +424,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -334,12 +442,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_4<detail::fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21;", 22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -349,7 +504,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -358,7 +514,8 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -376,8 +533,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -390,22 +546,61 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_5<detail::fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_counted>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted(
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_counted(op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -422,9 +617,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -440,10 +633,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
@@ -468,8 +662,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -487,12 +680,58 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_6<detail::fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_counted_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_counted_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];", 22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -502,7 +741,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -511,7 +751,8 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -530,8 +771,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -545,22 +785,62 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_7<detail::fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -578,9 +858,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -596,10 +874,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
@@ -625,8 +904,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -644,13 +922,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_8<detail::fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_counted_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_counted_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -660,7 +984,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -669,7 +994,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -686,8 +1013,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -700,21 +1026,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_1<detail::fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor_multimem>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_multimem_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%7 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6];", 7, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7];", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8];", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9];", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_multimem(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -730,9 +1094,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -747,11 +1109,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%8 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7];", 8, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -774,8 +1137,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -792,12 +1154,58 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_2<detail::fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_multimem_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_multimem_override_written_out_2(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11];", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%15 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14];", 15, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%18 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17];", 18, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%21 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20];",
+        21, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -807,7 +1215,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -816,7 +1225,8 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -834,8 +1244,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -849,21 +1258,60 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_3<detail::fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_multimem_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_multimem_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7;", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8;", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9;", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_multimem_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -880,9 +1328,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -898,11 +1344,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8;", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
 
@@ -926,8 +1373,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -945,13 +1391,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_4<detail::fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_multimem_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_multimem_override_L2_cache_hint_written_out_2(op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar,
-      policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12;", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15;", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18;", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21;", 22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -961,7 +1453,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
+      offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -970,7 +1463,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -988,8 +1483,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -1002,22 +1496,61 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_5<detail::fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_multimem_counted>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_multimem_counted_written_out_1(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7];", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8];", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9];", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10];", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11];", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_multimem_counted(op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1034,9 +1567,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted(
 /// @param src The source.
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -1052,10 +1583,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8];", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
     : "memory");
 }
@@ -1080,8 +1612,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -1099,13 +1630,58 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_6<detail::fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_multimem_counted_override>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::fabric_try_red_tensor_multimem_counted_override_written_out_2(op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12];", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15];", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18];", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21];", 22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -1115,7 +1691,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -1124,7 +1701,9 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1143,8 +1722,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1158,22 +1736,62 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_7<detail::fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_multimem_counted_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_out_1(op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8;", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9;", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10;", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11;", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12;", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::fabric_try_red_tensor_multimem_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(coordinates), others...);
+}
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1191,9 +1809,7 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -1209,10 +1825,11 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
-  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+  asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9;", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
     : "memory");
 }
@@ -1238,8 +1855,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
 /// @param policy A cache policy from `createpolicy`.
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -1257,13 +1873,59 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::fabric_try_red_async_tensor_body_8<detail::fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint>(op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint_written_out_2(op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
-      coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13;", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16;", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19;", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22;", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -1273,7 +1935,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -1282,41 +1945,71 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::fabric_try_red_tensor(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -70,7 +70,7 @@ namespace ptxgen {
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_70 or later with PTX 6.0.
-template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_scope Scope>
 PTXGEN_DEVICE void fence(scope_t<Scope>) {
   PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void fence(scope_t<Scope>) {
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_70 or later with PTX 6.0.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
       "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
 ///     fence.mbarrier_init.release.cluster;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
@@ -138,7 +138,7 @@ PTXGEN_DEVICE void fence_proxy_alias() {
 ///       sem: .acquire .release
 ///
 /// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
@@ -182,7 +182,7 @@ PTXGEN_DEVICE void fence_proxy_async() {
 ///       space: .global .shared::cta .shared::cluster
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
       "fence takes space_global, space_cluster or space_shared here");
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_90 or later with PTX 8.3.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 8.3.
 /// @param addr The tensor map, in global memory.
 /// @param size Its size in bytes.
-template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(
   sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
@@ -251,7 +251,7 @@ PTXGEN_DEVICE auto fence_proxy_tensormap_generic(Others... others)
 ///       space: shared::cluster shared::cta
 ///
 /// Needs sm_90 or later with PTX 8.6.
-template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_space Space, dot_scope Scope>
 PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
@@ -263,7 +263,7 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and "
         "space_shared); see 'ptxgen show fence'");
   }
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
 ///       scope: .cta .cluster
 ///
 /// Needs sm_90 or later with PTX 8.6.
-template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_space Space, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
@@ -303,16 +303,16 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
         :
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or "
         "sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see 'ptxgen show fence'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true); }
 #endif
 
@@ -324,7 +324,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -342,7 +342,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
@@ -359,7 +359,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -377,7 +377,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
@@ -394,7 +394,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -411,7 +411,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
@@ -422,11 +422,11 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true); }
 #endif
 
@@ -437,7 +437,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 ///     fence.alias.sync_restrict::read.release.sys;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -459,10 +459,10 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others...) {
-  PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true); }
+template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others...) {
+  ::ptxgen::fence_alias_sync_restrict_read(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -123,7 +123,7 @@ namespace ptxgen {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -138,7 +138,7 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
@@ -153,7 +153,7 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -174,7 +174,6 @@ PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat(float a, float b, float c) {
   float d;
   asm("fma.rn.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -190,7 +189,6 @@ PTXGEN_DEVICE float fma_rn_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
   float d;
   asm("fma.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -206,7 +204,7 @@ PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -227,7 +225,6 @@ PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -244,7 +241,7 @@ PTXGEN_DEVICE float fma_rn_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -259,7 +256,7 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
@@ -274,7 +271,7 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -295,7 +292,6 @@ PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat(float a, float b, float c) {
   float d;
   asm("fma.rz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -311,7 +307,6 @@ PTXGEN_DEVICE float fma_rz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
   float d;
   asm("fma.rz.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -327,7 +322,7 @@ PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -348,7 +343,6 @@ PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rz.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -365,7 +359,7 @@ PTXGEN_DEVICE float fma_rz_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -380,7 +374,7 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
@@ -395,7 +389,7 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -416,7 +410,6 @@ PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat(float a, float b, float c) {
   float d;
   asm("fma.rm.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -432,7 +425,6 @@ PTXGEN_DEVICE float fma_rm_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
   float d;
   asm("fma.rm.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -448,7 +440,7 @@ PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -469,7 +461,6 @@ PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rm.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -486,7 +477,7 @@ PTXGEN_DEVICE float fma_rm_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -501,7 +492,7 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
@@ -516,7 +507,7 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -537,7 +528,6 @@ PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat(float a, float b, float c) {
   float d;
   asm("fma.rp.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -553,7 +543,6 @@ PTXGEN_DEVICE float fma_rp_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
   float d;
   asm("fma.rp.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -569,7 +558,7 @@ PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -590,7 +579,6 @@ PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rp.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -606,7 +594,7 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -629,7 +617,7 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -652,7 +640,7 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -675,7 +663,7 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -698,7 +686,7 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -721,7 +709,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -744,7 +732,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -767,7 +755,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -790,7 +778,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -813,7 +801,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -836,7 +824,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -859,7 +847,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -882,7 +870,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -905,7 +893,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -928,7 +916,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -951,7 +939,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -974,7 +962,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -997,7 +985,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -1020,7 +1008,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -1043,7 +1031,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -1066,7 +1054,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -1089,7 +1077,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -1112,7 +1100,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -1135,7 +1123,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -1158,7 +1146,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1180,7 +1168,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1202,7 +1190,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1224,7 +1212,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1246,7 +1234,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1268,7 +1256,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1290,7 +1278,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1312,7 +1300,7 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -1336,15 +1324,19 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fma_body_1<detail::fma_body_1_words::fma_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #else
   return detail::fma_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1359,15 +1351,19 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fma_body_2<detail::fma_body_2_words::fma_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #else
   return detail::fma_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1382,9 +1378,9 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
       true);
@@ -1393,6 +1389,11 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
       c);
 #else
   return detail::fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
+      true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1407,9 +1408,9 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -1417,6 +1418,10 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
       c);
 #else
   return detail::fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1431,15 +1436,19 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fma_body_1<detail::fma_body_1_words::fma_rn_e5m2x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #else
   return detail::fma_rn_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1454,15 +1463,19 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
   return detail::fma_body_2<detail::fma_body_2_words::fma_rn_e4m3x4>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #else
   return detail::fma_rn_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1477,9 +1490,9 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
@@ -1488,6 +1501,11 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
       b, c);
 #else
   return detail::fma_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
+      "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
 }
 
@@ -1502,9 +1520,9 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -1513,398 +1531,52 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
 #else
   return detail::fma_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
-}
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", "PTXGEN_HAS_FMA_RN_F32_F16", true);
-  float d;
-  asm("fma.rn.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", "PTXGEN_HAS_FMA_RN_F32_BF16", true);
-  float d;
-  asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true);
-  float d;
-  asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true);
-  float d;
-  asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", "PTXGEN_HAS_FMA_RZ_F32_F16", true);
-  float d;
-  asm("fma.rz.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", "PTXGEN_HAS_FMA_RZ_F32_BF16", true);
-  float d;
-  asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true);
-  float d;
-  asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true);
-  float d;
-  asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", "PTXGEN_HAS_FMA_RM_F32_F16", true);
-  float d;
-  asm("fma.rm.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", "PTXGEN_HAS_FMA_RM_F32_BF16", true);
-  float d;
-  asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true);
-  float d;
-  asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true);
-  float d;
-  asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", "PTXGEN_HAS_FMA_RP_F32_F16", true);
-  float d;
-  asm("fma.rp.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", "PTXGEN_HAS_FMA_RP_F32_BF16", true);
-  float d;
-  asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-      "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true);
-  float d;
-  asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-      "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true);
-  float d;
-  asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
+  return detail::refused<CType>(factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+}
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#include "detail/late/fma/sm100_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

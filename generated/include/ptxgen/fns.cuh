@@ -24,7 +24,7 @@ namespace ptxgen {
 /// @param base The first bit to look at, from 0 to 31.
 /// @param offset Which set bit to find, counting upwards if positive and downwards if negative. 0 tests `base` alone.
 /// @return The bit's position, or `0xffffffff` if there is none.
-template <class MaskType, detail::lazy Lazy = detail::on_call>
+template <class MaskType>
 PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
   static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("fns.b32", "PTXGEN_HAS_FNS", true);

@@ -103,7 +103,6 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.x;" : "=r"(d));
@@ -116,7 +115,6 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.y;" : "=r"(d));
@@ -129,7 +127,6 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.z;" : "=r"(d));
@@ -142,7 +139,6 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.x;" : "=r"(d));
@@ -155,7 +151,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.y;" : "=r"(d));
@@ -168,7 +163,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.z;" : "=r"(d));
@@ -181,7 +175,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.x;" : "=r"(d));
@@ -194,7 +187,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.y;" : "=r"(d));
@@ -207,7 +199,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.z;" : "=r"(d));
@@ -220,7 +211,6 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.x;" : "=r"(d));
@@ -233,7 +223,6 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.y;" : "=r"(d));
@@ -246,7 +235,6 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.z;" : "=r"(d));
@@ -259,7 +247,6 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_laneid() {
   uint32_t d;
   asm("mov.u32 %0, %%laneid;" : "=r"(d));
@@ -272,7 +259,6 @@ PTXGEN_DEVICE uint32_t get_sreg_laneid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_eq() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_eq;" : "=r"(d));
@@ -285,7 +271,6 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_eq() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_le() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_le;" : "=r"(d));
@@ -298,7 +283,6 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_le() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_lt() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(d));
@@ -311,7 +295,6 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_lt() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_ge() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_ge;" : "=r"(d));
@@ -324,7 +307,6 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_ge() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_gt() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_gt;" : "=r"(d));
@@ -337,7 +319,6 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_gt() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_warpid() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%warpid;" : "=r"(d));
@@ -350,7 +331,6 @@ PTXGEN_DEVICE uint32_t get_sreg_warpid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_smid() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(d));
@@ -363,7 +343,6 @@ PTXGEN_DEVICE uint32_t get_sreg_smid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nwarpid() {
   uint32_t d;
   asm("mov.u32 %0, %%nwarpid;" : "=r"(d));
@@ -376,7 +355,6 @@ PTXGEN_DEVICE uint32_t get_sreg_nwarpid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nsmid() {
   uint32_t d;
   asm("mov.u32 %0, %%nsmid;" : "=r"(d));
@@ -389,7 +367,6 @@ PTXGEN_DEVICE uint32_t get_sreg_nsmid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_gridid() {
   uint64_t d;
   asm("mov.u64 %0, %%gridid;" : "=l"(d));
@@ -632,7 +609,6 @@ PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clock() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%clock;" : "=r"(d));
@@ -659,7 +635,6 @@ PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_globaltimer_lo() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(d));
@@ -672,7 +647,6 @@ PTXGEN_DEVICE uint32_t get_sreg_globaltimer_lo() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_globaltimer_hi() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%globaltimer_hi;" : "=r"(d));
@@ -685,7 +659,6 @@ PTXGEN_DEVICE uint32_t get_sreg_globaltimer_hi() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_clock64() {
   uint64_t d;
   asm volatile("mov.u64 %0, %%clock64;" : "=l"(d));
@@ -698,7 +671,6 @@ PTXGEN_DEVICE uint64_t get_sreg_clock64() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_globaltimer() {
   uint64_t d;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(d));
@@ -711,7 +683,6 @@ PTXGEN_DEVICE uint64_t get_sreg_globaltimer() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm0() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm0;" : "=r"(d));
@@ -724,7 +695,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm0() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm1() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm1;" : "=r"(d));
@@ -737,7 +707,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm1() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm2() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm2;" : "=r"(d));
@@ -750,7 +719,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm2() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm3() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm3;" : "=r"(d));
@@ -763,7 +731,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm3() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm4() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm4;" : "=r"(d));
@@ -776,7 +743,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm4() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm5() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm5;" : "=r"(d));
@@ -789,7 +755,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm5() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm6() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm6;" : "=r"(d));
@@ -802,7 +767,6 @@ PTXGEN_DEVICE uint32_t get_sreg_pm6() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm7() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm7;" : "=r"(d));

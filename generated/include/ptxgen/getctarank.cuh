@@ -23,7 +23,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An object in the shared memory of any block of the cluster.
 /// @return The block's rank in the cluster.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", "PTXGEN_HAS_GETCTARANK", true);
@@ -54,7 +54,7 @@ PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An address in the cluster's window.
 /// @return The block's rank in the cluster.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint32_t getctarank_u64(space_t<Space>, uint64_t addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", "PTXGEN_HAS_GETCTARANK_U64", true);

@@ -28,7 +28,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr The pointer.
 /// @return Whether it does.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -103,7 +103,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
       : "l"(addr));
     return detail::to<bool>(inside);
   } else {
-    static_assert(detail::never<Lazy>, "isspacep has no form with these modifiers; see 'ptxgen show isspacep'");
+    static_assert(detail::never<Space>, "isspacep has no form with these modifiers; see 'ptxgen show isspacep'");
   }
 }
 

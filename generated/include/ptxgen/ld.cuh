@@ -19,9 +19,9 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/ld_body_1.cuh"
 #include "detail/shared/ld_body_2.cuh"
-#include "detail/shared/ld_body_3.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
 #include "detail/tags/cop.cuh"
@@ -192,7 +192,7 @@ namespace ptxgen {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -235,31 +235,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_LD_WITH_B256",
-      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld with any L2 tag", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with b256", "PTXGEN_HAS_LD_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128",
-      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld with b128", "PTXGEN_HAS_LD_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld with any L1 tag", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 16, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 64, detail::pointee<AddrPtr>>) || (detail::is<'b', 128, detail::pointee<AddrPtr>>)));
-  PTXGEN_NEEDS_SM35_PTX840("ld with these arguments", "PTXGEN_HAS_SM35_PTX840",
+  PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
+  PTXGEN_NEEDS_SM35_PTX840("ld with b128 and sem_acquire or sem_relaxed and scope_sys", "PTXGEN_HAS_SM35_PTX840",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
@@ -554,7 +547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
@@ -626,7 +619,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -669,11 +662,9 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with any L2 tag", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
@@ -681,24 +672,17 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld with any L1 tag", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4)));
+  PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -706,44 +690,44 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -753,34 +737,34 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -788,37 +772,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -828,29 +812,29 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -858,37 +842,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -898,50 +882,50 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -949,37 +933,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, Sem, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -989,29 +973,29 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, Sem, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1019,37 +1003,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1059,29 +1043,29 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1089,37 +1073,37 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1129,30 +1113,31 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
-        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show "
+        "ld'");
   }
 #else
   return detail::ld_written_out_12(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr, Hints{}...);
@@ -1237,7 +1222,7 @@ PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, 
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1261,15 +1246,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with b256", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none &&
-      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with b128 and sem_acquire or sem_relaxed and scope_sys",
+      "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with b128", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -1336,7 +1322,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
         "cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, "
@@ -1399,7 +1385,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1423,17 +1409,16 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -1441,40 +1426,40 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space,
         CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -1484,50 +1469,50 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
-        "%9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    uint32_t d_reg[8];
+    asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem "
         "and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no "
@@ -1591,12 +1576,12 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType spac
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with b256", "PTXGEN_HAS_LD_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with b128", "PTXGEN_HAS_LD_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", "PTXGEN_HAS_LD_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1616,12 +1601,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1640,12 +1625,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with b256", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with b128", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", "PTXGEN_HAS_LD_L1_EVICT_FIRST", true);
 #if PTXGEN_CAN_SPLICE
@@ -1664,12 +1649,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1689,13 +1674,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
@@ -1716,13 +1701,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
@@ -1743,12 +1728,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with b256", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with b128", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", "PTXGEN_HAS_LD_L1_EVICT_LAST", true);
 #if PTXGEN_CAN_SPLICE
@@ -1767,12 +1752,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1792,12 +1777,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
@@ -1818,13 +1803,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
@@ -1845,12 +1830,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with b256", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with b128", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", "PTXGEN_HAS_LD_L1_NO_ALLOCATE", true);
 #if PTXGEN_CAN_SPLICE
@@ -1869,12 +1854,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1894,13 +1879,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
@@ -1921,13 +1906,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
@@ -1953,8 +1938,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1999,8 +1983,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S8_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", "PTXGEN_HAS_LD_S8_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with any L1 tag", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld.s8 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA",
@@ -2008,8 +1991,52 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_body_3<detail::ld_body_3_words::ld_s8>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
-      Hints{}...);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::local) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::constant) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld.const%2.s8 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::param) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld.param%2.s8 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+  }
 #else
   return detail::ld_s8_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -2063,8 +2090,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2109,8 +2135,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S16_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", "PTXGEN_HAS_LD_S16_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with any L1 tag", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld.s16 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA",
@@ -2118,8 +2143,52 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-  return detail::ld_body_3<detail::ld_body_3_words::ld_s16>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
-      Hints{}...);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "=r"(d)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_shared(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
+      : "=r"(d)
+      : "r"(detail::as_cluster(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::local) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_local(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::constant) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld.const%2.s16 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_constant(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::param) {
+    uint32_t d;
+    asm volatile(PTXGEN_SPLICE("ld.param%2.s16 %0, [%1];", 2, CopHint)
+      : "=r"(d)
+      : "l"(detail::as_param(addr)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+  }
 #else
   return detail::ld_s16_written_out_6(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -2170,9 +2239,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...)
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2209,9 +2276,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2252,7 +2317,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2291,8 +2356,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -2333,9 +2397,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2372,9 +2434,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2415,7 +2475,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -2454,8 +2514,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -2494,14 +2553,14 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 /// Needs sm_70 or later with PTX 8.2.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE",
       Sem == dot_sem::acquire);
-  PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", "PTXGEN_HAS_LD_MMIO_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with b128", "PTXGEN_HAS_LD_MMIO_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
@@ -2551,7 +2610,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
@@ -2574,8 +2633,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrP
 /// Needs sm_90 or later with PTX 9.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -2632,10 +2692,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
       asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
+  return detail::refused<detail::pointee<AddrPtr>>(space_t<Space>{}, addr);
+#endif
 }
 
 /// The same with fewer tags.
@@ -2652,7 +2716,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
@@ -2701,7 +2765,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
@@ -2722,14 +2786,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{\n\t"
@@ -2738,7 +2802,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
@@ -2749,51 +2813,51 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b16 {%0, %1}, [%2].unified;"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v2.b16 {%0, %1}, [%2].unified;"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b32 {%0, %1}, [%2].unified;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v2.b32 {%0, %1}, [%2].unified;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b64 {%0, %1}, [%2].unified;"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v2.b64 {%0, %1}, [%2].unified;"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{\n\t"
@@ -2804,7 +2868,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
@@ -2817,51 +2881,51 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+        : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ld.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+        : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ld'");
   }

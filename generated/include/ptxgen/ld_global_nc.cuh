@@ -13,6 +13,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/ld_global_nc_body_1.cuh"
 #include "detail/shared/ld_global_nc_body_2.cuh"
 #include "detail/tags/L1.cuh"
@@ -134,8 +135,7 @@ namespace ptxgen {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -150,18 +150,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with any L2 tag", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with b256", "PTXGEN_HAS_LD_NC_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with b128", "PTXGEN_HAS_LD_NC_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with any L1 tag", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     uint16_t d;
@@ -218,7 +218,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
         "L2); see 'ptxgen show ld.global.nc'");
@@ -249,7 +249,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -264,20 +264,19 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with any L2 tag", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with any L1 tag", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -285,33 +284,33 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -321,47 +320,47 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
         "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
         "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
@@ -393,8 +392,7 @@ PTXGEN_DEVICE auto ld_nc(SpaceType space, DType&& d, Others... others)
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -409,12 +407,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with any L2 tag",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments",
-      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments",
-      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with b256", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with b128", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -480,7 +478,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
         "L2); see 'ptxgen show ld.global.nc'");
@@ -512,7 +510,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -527,15 +525,14 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with any L2 tag",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -543,40 +540,40 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -586,50 +583,50 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, PrefetchSizeHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], "
-        "%9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+    uint32_t d_reg[8];
+    asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
         "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
         "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
@@ -652,12 +649,12 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... oth
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with b256", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with b128", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", "PTXGEN_HAS_LD_NC_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -677,12 +674,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -702,13 +699,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with b256", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with b128", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST", true);
 #if PTXGEN_CAN_SPLICE
   return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_first>(space_t<Space>{}, addr);
@@ -726,12 +723,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -752,13 +749,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
@@ -779,14 +776,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B",
@@ -807,13 +804,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with b256", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with b128", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST", true);
 #if PTXGEN_CAN_SPLICE
   return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_evict_last>(space_t<Space>{}, addr);
@@ -831,12 +828,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -857,13 +854,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
@@ -884,13 +881,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
@@ -910,13 +907,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with b256", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with b128", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::ld_global_nc_body_1<detail::ld_global_nc_body_1_words::ld_nc_L1_no_allocate>(space_t<Space>{}, addr);
@@ -934,12 +931,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -960,13 +957,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
@@ -987,14 +984,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B",
@@ -1016,9 +1013,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1035,8 +1030,8 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with any L1 tag", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s8 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -1059,9 +1054,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1078,8 +1071,8 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last "
-      "or L1_no_allocate", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with any L1 tag", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   uint32_t d;
   asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.s16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -1103,9 +1096,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1143,9 +1134,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();

@@ -14,7 +14,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/ldmatrix_m16n16_trans_body_1.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDMATRIX_M8N8 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
@@ -27,9 +27,6 @@
 #define PTXGEN_HAS_LDMATRIX_M8N16_S8_S4 ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/ldmatrix.cuh"
-#endif
 #include "detail/gates/sm75_ptx650.cuh"
 #include "detail/gates/blackwell_ptx860.cuh"
 #include "detail/gates/sm90a_sm100f_sm101f_sm120f_ptx940.cuh"
@@ -44,64 +41,65 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n8(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n8(space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n8(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::ldmatrix_m8n8(space, detail::output<0, true>(d), others...);
+}
 
 /// Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
 ///
@@ -111,292 +109,65 @@ PTXGEN_DEVICE auto ldmatrix_m8n8(SpaceType space, DType&& d, Others... others)
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.b16 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n8_trans(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n8_trans(space, detail::output<0, true>(d), others...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-
-/// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
-///
-///     ldmatrix.sync.aligned.m16n16.<num>.trans{.shared}.b8 d, [row];
-///       num: .x1 .x2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-      "ldmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8>(space_t<Space>{}, d, row);
-#else
-  return detail::ldmatrix_m16n16_trans_b8_written_out_1(space_t<Space>{}, d, row);
-#endif
+PTXGEN_DEVICE void ldmatrix_m8n8_trans(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::ldmatrix_m8n8_trans(space, detail::output<0, true>(d), others...);
 }
-
-template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8(space, detail::output<0, true>(d), others...))
-
-/// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
-///
-///     ldmatrix.sync.aligned.m16n16.<num>.trans{.shared}.b8x16.b6x16_p32 d, [row];
-///       num: .x1 .x2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-      "ldmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
-      "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b6x16_p32>(space_t<Space>{}, d, row);
-#else
-  return detail::ldmatrix_m16n16_trans_b8x16_b6x16_p32_written_out_1(space_t<Space>{}, d, row);
-#endif
-}
-
-template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b6x16_p32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8x16_b6x16_p32(space, detail::output<0, true>(d), others...))
-
-/// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
-///
-///     ldmatrix.sync.aligned.m16n16.<num>.trans{.shared}.b8x16.b4x16_p64 d, [row];
-///       num: .x1 .x2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-      "ldmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
-      "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::ldmatrix_m16n16_trans_body_1<detail::ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b4x16_p64>(space_t<Space>{}, d, row);
-#else
-  return detail::ldmatrix_m16n16_trans_b8x16_b4x16_p64_written_out_1(space_t<Space>{}, d, row);
-#endif
-}
-
-template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b4x16_p64(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8x16_b4x16_p64(space, detail::output<0, true>(d), others...))
-
-/// Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
-///
-///     ldmatrix.sync.aligned.m8n16.<num>{.shared}.b8x16.b6x16_p32 d, [row];
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-      "ldmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32",
-      "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
-  if constexpr (DCount == 1 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
-        "elements); see 'ptxgen show ldmatrix'");
-  }
-}
-
-template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b6x16_p32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_b8x16_b6x16_p32(space, detail::output<0, true>(d), others...))
-
-/// Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
-///
-///     ldmatrix.sync.aligned.m8n16.<num>{.shared}.b8x16.b4x16_p64 d, [row];
-///       num: .x1 .x2 .x4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param d This lane's part of each matrix.
-/// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
-  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
-      "ldmatrix takes space_shared or space_generic here");
-  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64",
-      "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
-  if constexpr (DCount == 1 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(detail::as_shared(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(row))
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
-        "elements); see 'ptxgen show ldmatrix'");
-  }
-}
-
-template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b4x16_p64(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_b8x16_b4x16_p64(space, detail::output<0, true>(d), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true); }
-#endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
@@ -408,7 +179,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
@@ -416,64 +187,82 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(row))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_s8_s4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_s8_s4(space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::ldmatrix_m8n16_s8_s4(space, detail::output<0, true>(d), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4", true); }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#include "detail/late/ldmatrix/blackwell_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true); }
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true); }
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true); }
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true); }
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -10,6 +10,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDU (PTXGEN_SM > 0)
@@ -30,11 +31,10 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", "PTXGEN_HAS_LDU_WITH_B128",
-      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ldu with b128", "PTXGEN_HAS_LDU_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
@@ -103,7 +103,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
         "type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ldu'");
   }
@@ -124,11 +124,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
 /// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{\n\t"
@@ -137,7 +137,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
@@ -148,51 +148,51 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ldu.v2.b16 {%0, %1}, [%2];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+        : "=h"(d_reg[0]), "=h"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ldu.v2.b32 {%0, %1}, [%2];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+        : "=r"(d_reg[0]), "=r"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ldu.v2.b64 {%0, %1}, [%2];"
-        : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+        : "=l"(d_reg[0]), "=l"(d_reg[1])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{\n\t"
@@ -203,7 +203,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
@@ -216,38 +216,38 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3;\n\t"
         "}"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ldu.v4.b16 {%0, %1, %2, %3}, [%4];"
-        : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+        : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
     else
       asm volatile("ldu.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
         : "l"(detail::as_generic(addr))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ldu'");
   }

@@ -22,7 +22,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The logarithm.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float lg2_approx(float a) {
   float d;
   asm("lg2.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -36,7 +35,6 @@ PTXGEN_DEVICE float lg2_approx(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The logarithm.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float lg2_approx_ftz(float a) {
   float d;
   asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

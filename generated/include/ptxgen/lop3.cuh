@@ -31,7 +31,7 @@ namespace ptxgen {
 /// @param c The input that `0xaa` stands for.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType>
 PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");
@@ -60,7 +60,7 @@ PTXGEN_DEVICE auto lop3(Others... others)
 /// @param q What to combine with the test of `d`.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType>
 PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");
@@ -99,7 +99,7 @@ PTXGEN_DEVICE auto lop3_or(PType&& p, Others... others)
 /// @param q What to combine with the test of `d`.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType>
 PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");

@@ -8,8 +8,7 @@
 #define PTXGEN_MAD_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
-#include "detail/shared/mad_body_1.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_MAD_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_HI (PTXGEN_SM > 0)
@@ -33,9 +32,6 @@
 #define PTXGEN_HAS_MAD_RP_FTZ_SAT (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/mad.cuh"
-#endif
 
 namespace ptxgen {
 
@@ -51,14 +47,53 @@ namespace ptxgen {
 /// @return The result.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
-#if PTXGEN_CAN_SPLICE
-  return detail::mad_body_1<detail::mad_body_1_words::mad_lo>(a, b, c);
-#else
-  return detail::mad_lo_written_out_1(a, b, c);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
+    uint16_t d;
+    asm("mad.lo.u16 %0, %1, %2, %3;"
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm("mad.lo.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm("mad.lo.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
+    uint16_t d;
+    asm("mad.lo.s16 %0, %1, %2, %3;"
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm("mad.lo.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm("mad.lo.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
+  }
 }
 
 template <
@@ -78,14 +113,53 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(AGiven&&, BGiven&&, CGiven&&)
 /// @return The result.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
-#if PTXGEN_CAN_SPLICE
-  return detail::mad_body_1<detail::mad_body_1_words::mad_hi>(a, b, c);
-#else
-  return detail::mad_hi_written_out_1(a, b, c);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
+    uint16_t d;
+    asm("mad.hi.u16 %0, %1, %2, %3;"
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm("mad.hi.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm("mad.hi.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
+    uint16_t d;
+    asm("mad.hi.s16 %0, %1, %2, %3;"
+      : "=h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm("mad.hi.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm("mad.hi.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
+  }
 }
 
 template <
@@ -102,7 +176,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi(AGiven&&, BGiven&&, CGiven&&)
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
   uint32_t d;
   asm("mad.hi.sat.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c));
@@ -121,7 +194,7 @@ PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
 /// @return The result.
 template <
   class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
     uint32_t d;
@@ -148,7 +221,7 @@ PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, "
         "u64, s32 or s64); see 'ptxgen show mad'");
   }
@@ -168,7 +241,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_wide(AGiven&&, BGiven&&, CType c
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -183,7 +256,7 @@ PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -198,7 +271,6 @@ PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_sat(float a, float b, float c) {
   float d;
   asm("mad.rn.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -214,7 +286,6 @@ PTXGEN_DEVICE float mad_rn_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_ftz(float a, float b, float c) {
   float d;
   asm("mad.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -230,7 +301,6 @@ PTXGEN_DEVICE float mad_rn_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -247,7 +317,7 @@ PTXGEN_DEVICE float mad_rn_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -262,7 +332,7 @@ PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -277,7 +347,6 @@ PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_sat(float a, float b, float c) {
   float d;
   asm("mad.rz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -293,7 +362,6 @@ PTXGEN_DEVICE float mad_rz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_ftz(float a, float b, float c) {
   float d;
   asm("mad.rz.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -309,7 +377,6 @@ PTXGEN_DEVICE float mad_rz_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rz.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -326,7 +393,7 @@ PTXGEN_DEVICE float mad_rz_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -341,7 +408,7 @@ PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -356,7 +423,6 @@ PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_sat(float a, float b, float c) {
   float d;
   asm("mad.rm.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -372,7 +438,6 @@ PTXGEN_DEVICE float mad_rm_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_ftz(float a, float b, float c) {
   float d;
   asm("mad.rm.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -388,7 +453,6 @@ PTXGEN_DEVICE float mad_rm_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rm.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -405,7 +469,7 @@ PTXGEN_DEVICE float mad_rm_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
@@ -420,7 +484,7 @@ PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -435,7 +499,6 @@ PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_sat(float a, float b, float c) {
   float d;
   asm("mad.rp.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -451,7 +514,6 @@ PTXGEN_DEVICE float mad_rp_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_ftz(float a, float b, float c) {
   float d;
   asm("mad.rp.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -467,7 +529,6 @@ PTXGEN_DEVICE float mad_rp_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rp.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));

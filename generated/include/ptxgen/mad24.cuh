@@ -5,7 +5,7 @@
 #define PTXGEN_MAD24_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_MAD24_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD24_HI (PTXGEN_SM > 0)
@@ -27,8 +27,7 @@ namespace ptxgen {
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
@@ -43,7 +42,7 @@ PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
         "show mad24'");
   }
@@ -66,8 +65,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad24_lo(AGiven&&, BGiven&&, CGiven&
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
@@ -82,7 +80,7 @@ PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
         "show mad24'");
   }
@@ -102,7 +100,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad24_hi(AGiven&&, BGiven&&, CGiven&
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t mad24_hi_sat(int32_t a, int32_t b, int32_t c) {
   uint32_t d;
   asm("mad24.hi.sat.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c));

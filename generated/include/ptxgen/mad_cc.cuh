@@ -9,9 +9,10 @@
 
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/mad_cc_body_1.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_LO_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -24,9 +25,6 @@
 #define PTXGEN_HAS_MAD_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/mad_cc.cuh"
-#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -43,16 +41,43 @@ namespace ptxgen {
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::mad_cc_body_1<detail::mad_cc_body_1_words::mad_lo_cc>(a, b, c);
-#else
-  return detail::mad_lo_cc_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with u64 or s64", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("mad.lo.cc.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("mad.lo.cc.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("mad.lo.cc.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show mad.cc'");
+  }
 }
 
 template <
@@ -72,16 +97,43 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(AGiven&&, BGiven&&, CGiven
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::mad_cc_body_1<detail::mad_cc_body_1_words::mad_hi_cc>(a, b, c);
-#else
-  return detail::mad_hi_cc_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with u64 or s64", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("mad.hi.cc.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("mad.hi.cc.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show mad.cc'");
+  }
 }
 
 template <
@@ -106,20 +158,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven
 /// @return The limb of the result above those of `d`.
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, DType, AType>>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12)));
+  PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %3, %5, %0;\n\t"
@@ -127,8 +172,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "addc.u32 %2, 0, 0;\n\t"
       "mad.hi.cc.u32 %1, %3, %5, %1;\n\t"
       "madc.hi.u32 %2, %4, %5, %2;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -145,15 +190,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %4, %7, %0;\n\t"
@@ -163,8 +208,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mad.hi.cc.u32 %1, %4, %7, %1;\n\t"
       "madc.hi.cc.u32 %2, %5, %7, %2;\n\t"
       "madc.hi.u32 %3, %6, %7, %3;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -185,15 +230,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %5, %9, %0;\n\t"
@@ -205,8 +250,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %2, %6, %9, %2;\n\t"
       "madc.hi.cc.u32 %3, %7, %9, %3;\n\t"
       "madc.hi.u32 %4, %8, %9, %4;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -231,15 +276,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %6, %11, %0;\n\t"
@@ -253,9 +298,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %3, %8, %11, %3;\n\t"
       "madc.hi.cc.u32 %4, %9, %11, %4;\n\t"
       "madc.hi.u32 %5, %10, %11, %5;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
-        "r"(detail::to<uint32_t>(b)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -284,16 +328,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
-        "r"(detail::to<uint32_t>(b)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %7, %13, %0;\n\t"
@@ -309,9 +352,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u32 %5, %11, %13, %5;\n\t"
       "madc.hi.u32 %6, %12, %13, %6;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)));
 #else
     asm(
@@ -345,17 +388,16 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %9, %17, %0;\n\t"
@@ -375,10 +417,10 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %6, %14, %17, %6;\n\t"
       "madc.hi.cc.u32 %7, %15, %17, %7;\n\t"
       "madc.hi.u32 %8, %16, %17, %8;"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "=&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "=&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -419,17 +461,17 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, top_;\n\t"
       "}"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "=r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "=r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     uint32_t top;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u32 %0, %13, %25, %0;\n\t"
@@ -457,8 +499,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u32 %10, %22, %25, %10;\n\t"
       "madc.hi.cc.u32 %11, %23, %25, %11;\n\t"
       "madc.hi.u32 %12, %24, %25, %12;"
-      : PTXGEN_EACH_12("+&r", d_reg.r), "=&r"(top)
-      : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)));
+      : PTXGEN_EACH_12("+&r", d_reg), "=&r"(top)
+      : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)));
 #else
     asm(
       "{\n\t"
@@ -515,15 +557,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, top_;\n\t"
       "}"
-      : PTXGEN_EACH_12("+r", d_reg.r), "=r"(top)
-      : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)));
+      : PTXGEN_EACH_12("+r", d_reg), "=r"(top)
+      : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %3, %5, %0;\n\t"
@@ -531,8 +573,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "addc.u64 %2, 0, 0;\n\t"
       "mad.hi.cc.u64 %1, %3, %5, %1;\n\t"
       "madc.hi.u64 %2, %4, %5, %2;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -549,15 +591,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %4, %7, %0;\n\t"
@@ -567,8 +609,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mad.hi.cc.u64 %1, %4, %7, %1;\n\t"
       "madc.hi.cc.u64 %2, %5, %7, %2;\n\t"
       "madc.hi.u64 %3, %6, %7, %3;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -589,15 +631,15 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %5, %9, %0;\n\t"
@@ -609,8 +651,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %2, %6, %9, %2;\n\t"
       "madc.hi.cc.u64 %3, %7, %9, %3;\n\t"
       "madc.hi.u64 %4, %8, %9, %4;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -635,15 +678,16 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %6, %11, %0;\n\t"
@@ -657,9 +701,9 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %3, %8, %11, %3;\n\t"
       "madc.hi.cc.u64 %4, %9, %11, %4;\n\t"
       "madc.hi.u64 %5, %10, %11, %5;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
-        "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -688,16 +732,16 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
-        "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %7, %13, %0;\n\t"
@@ -713,10 +757,10 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %4, %10, %13, %4;\n\t"
       "madc.hi.cc.u64 %5, %11, %13, %5;\n\t"
       "madc.hi.u64 %6, %12, %13, %6;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -749,17 +793,16 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %9, %17, %0;\n\t"
@@ -779,10 +822,10 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %6, %14, %17, %6;\n\t"
       "madc.hi.cc.u64 %7, %15, %17, %7;\n\t"
       "madc.hi.u64 %8, %16, %17, %8;"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "=&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "=&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -823,17 +866,17 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, top_;\n\t"
       "}"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "=l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "=l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     uint64_t top;
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "mad.lo.cc.u64 %0, %13, %25, %0;\n\t"
@@ -861,8 +904,8 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "madc.hi.cc.u64 %10, %22, %25, %10;\n\t"
       "madc.hi.cc.u64 %11, %23, %25, %11;\n\t"
       "madc.hi.u64 %12, %24, %25, %12;"
-      : PTXGEN_EACH_12("+&l", d_reg.r), "=&l"(top)
-      : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)));
+      : PTXGEN_EACH_12("+&l", d_reg), "=&l"(top)
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #else
     asm(
       "{\n\t"
@@ -919,13 +962,13 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, top_;\n\t"
       "}"
-      : PTXGEN_EACH_12("+l", d_reg.r), "=l"(top)
-      : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)));
+      : PTXGEN_EACH_12("+l", d_reg), "=l"(top)
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
         "2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see 'ptxgen show mad.cc'");
   }
@@ -955,7 +998,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(DType (&d)[DCount], con
 /// @param c The number to add.
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
-template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount>
 PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0) {
   if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
@@ -1260,7 +1303,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
         "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show mad.cc'");
   }
@@ -1269,8 +1312,9 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
 template <
   class DType, class AType, class BType, class CType, class... Others,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mad_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mad_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t mad_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::mad_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...);
+}
 
 } // namespace ptxgen
 #endif

@@ -9,9 +9,9 @@
 
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/madc_body_1.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_LO_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -29,9 +29,6 @@
 #define PTXGEN_HAS_ADD_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "detail/literal/madc.cuh"
-#endif
 #include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
@@ -48,16 +45,43 @@ namespace ptxgen {
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::madc_body_1<detail::madc_body_1_words::madc_lo>(a, b, c);
-#else
-  return detail::madc_lo_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo with u64 or s64", "PTXGEN_HAS_MADC_LO_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.lo.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.lo.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.lo.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.lo.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -77,16 +101,43 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(AGiven&&, BGiven&&, CGiven&&
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::madc_body_1<detail::madc_body_1_words::madc_lo_cc>(a, b, c);
-#else
-  return detail::madc_lo_cc_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with u64 or s64", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.lo.cc.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.lo.cc.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.lo.cc.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -106,16 +157,43 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(AGiven&&, BGiven&&, CGive
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::madc_body_1<detail::madc_body_1_words::madc_hi>(a, b, c);
-#else
-  return detail::madc_hi_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi with u64 or s64", "PTXGEN_HAS_MADC_HI_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.hi.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.hi.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.hi.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.hi.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -135,16 +213,43 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(AGiven&&, BGiven&&, CGiven&&
 /// @return The sum, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::madc_body_1<detail::madc_body_1_words::madc_hi_cc>(a, b, c);
-#else
-  return detail::madc_hi_cc_written_out_1(a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with u64 or s64", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    uint32_t d;
+    asm volatile("madc.hi.cc.s32 %0, %1, %2, %3;"
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    uint64_t d;
+    asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -167,7 +272,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(AGiven&&, BGiven&&, CGive
 /// @param carry_in The carry into the lowest limb. Any value but 0 counts as 1.
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
-template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount>
 PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t carry_in,
   uint32_t top = 0) {
@@ -519,7 +624,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
         "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
@@ -528,8 +633,9 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
 template <
   class DType, class AType, class BType, class CType, class... Others,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::madc_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::madc_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...);
+}
 
 /// Is `mad_wide_cc_chain` after an addition in the limb below, whose carry goes into the lowest limb.
 ///
@@ -547,7 +653,7 @@ PTXGEN_DEVICE auto madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, 
 /// @param c The number to add.
 /// @param top The limb above those of `c`.
 /// @return `top` plus the carry out of the last limb.
-template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount>
 PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   uint32_t& low, uint32_t term, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
   const uint32_t (&c)[CCount], uint32_t top = 0) {
@@ -890,7 +996,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has "
         "1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
@@ -899,9 +1005,11 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
 template <
   class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto add_madc_wide_cc_chain(
-  LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::add_madc_wide_cc_chain(low, term, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
+  LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::add_madc_wide_cc_chain(low, term, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
+      others...);
+}
 
 } // namespace ptxgen
 #endif

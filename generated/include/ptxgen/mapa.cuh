@@ -27,7 +27,7 @@ namespace ptxgen {
 /// @param addr The object, in any block of the cluster.
 /// @param rank The other block's rank in the cluster.
 /// @return The twin's address, for forms that take `space_cluster`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", "PTXGEN_HAS_MAPA", true);
@@ -44,7 +44,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, Addr
 /// @param addr The object, in any block of the cluster.
 /// @param rank The other block's rank in the cluster.
 /// @return A pointer to the twin.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
   PTXGEN_NEEDS_SM90_PTX780("mapa.u64", "PTXGEN_HAS_MAPA", true);
   uint64_t d;
@@ -60,7 +60,7 @@ PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
 /// @param addr The object's address in the cluster's window.
 /// @param rank The other block's rank in the cluster.
 /// @return The twin's address in the cluster's window.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", "PTXGEN_HAS_MAPA_U64", true);

@@ -29,7 +29,7 @@ namespace ptxgen {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -45,7 +45,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_opera
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
@@ -60,7 +60,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, detail::member_mask_opera
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -76,7 +76,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_opera
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
@@ -91,7 +91,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, detail::member_mask_opera
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -107,7 +107,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_opera
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
@@ -123,7 +123,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, detail::member_mask_opera
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -153,7 +153,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::membe
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
@@ -168,7 +168,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, detail::membe
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -184,7 +184,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_opera
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
@@ -200,7 +200,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, detail::member_mask_opera
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -230,7 +230,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, detail::membe
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }

@@ -48,7 +48,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -70,7 +70,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -91,7 +91,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -111,7 +111,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     asm volatile("mbarrier.arrive.b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
@@ -122,7 +122,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -139,7 +139,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -162,7 +162,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
@@ -174,7 +174,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -195,7 +195,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count
 /// Needs sm_80 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -227,7 +227,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -243,7 +243,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -275,7 +275,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -305,7 +305,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -322,7 +322,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -352,7 +352,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -374,7 +374,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -397,7 +397,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
@@ -409,7 +409,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -432,7 +432,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -463,7 +463,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -480,7 +480,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -513,7 +513,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -535,7 +535,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -558,7 +558,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
@@ -571,7 +571,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
@@ -597,7 +597,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
@@ -611,7 +611,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -633,7 +633,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -656,7 +656,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -687,7 +687,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -716,7 +716,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
@@ -741,7 +741,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -755,16 +755,17 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64",
       "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, "
+      "%2;", 3, Sem, Scope)
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true); }
 #endif
 

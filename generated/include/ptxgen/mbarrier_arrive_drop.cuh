@@ -46,7 +46,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -68,7 +68,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -89,7 +89,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -109,8 +109,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     asm volatile("mbarrier.arrive_drop.b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
@@ -120,7 +121,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -140,7 +141,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -163,8 +164,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
@@ -175,7 +177,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -196,7 +198,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
 /// Needs sm_80 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -228,8 +230,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::mbarrier_arrive_drop_written_out_7(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr);
@@ -244,7 +247,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -276,7 +279,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -307,8 +310,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::mbarrier_arrive_drop_written_out_9(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, count);
@@ -324,7 +328,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -354,7 +358,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -377,7 +381,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -400,8 +404,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
@@ -412,7 +417,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -435,7 +440,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -466,8 +471,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::mbarrier_arrive_drop_expect_tx_written_out_4(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
@@ -484,7 +490,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -517,7 +523,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -540,7 +546,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -563,8 +569,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
@@ -576,7 +583,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
@@ -602,8 +609,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
@@ -616,7 +624,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -638,7 +646,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -661,7 +669,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The barrier.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -692,7 +700,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -721,7 +729,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
@@ -746,7 +754,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -768,9 +776,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true); }
 #endif
 

@@ -26,7 +26,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, in the calling block.
 /// @return Whether the barrier has this layout.
-template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
@@ -63,7 +63,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, in the calling block.
 /// @return Whether the barrier has this layout.
-template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -94,7 +94,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
+template <class... Others> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true); return {}; }
 #endif
 

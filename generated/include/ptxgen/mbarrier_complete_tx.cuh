@@ -33,7 +33,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.complete_tx takes sem_relaxed here");
   static_assert(!detail::in<Scope, dot_scope::gpu, dot_scope::sys>,
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
         "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
         "show mbarrier.complete_tx'");
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t b
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
       "mbarrier.complete_tx takes space_cluster or space_generic here");
@@ -126,8 +126,9 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+    static_assert(detail::never<Space>,
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.complete_tx'");
   }
 }
 
@@ -140,7 +141,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx takes sem_relaxed here");
@@ -176,13 +177,14 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.complete_tx'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true); }
 #endif
 

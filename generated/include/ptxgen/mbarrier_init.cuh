@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout, dot_space Space>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,

@@ -23,7 +23,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.inval takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,

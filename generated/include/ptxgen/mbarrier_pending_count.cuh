@@ -41,7 +41,7 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(detail::mbarrier_state_operand sta
 /// Needs sm_90 or later with PTX 9.3.
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
-template <dot_layout Layout, detail::lazy Lazy = detail::on_call>
+template <dot_layout Layout>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, detail::mbarrier_state_operand state) {
   static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", "PTXGEN_HAS_SM90_PTX930", true);

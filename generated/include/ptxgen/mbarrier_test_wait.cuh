@@ -56,7 +56,7 @@ namespace ptxgen {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
@@ -85,7 +85,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_opera
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -125,7 +125,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -155,7 +155,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbar
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -199,8 +199,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -243,11 +242,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -277,6 +276,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      state);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -290,9 +294,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -336,12 +338,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -372,6 +373,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -385,8 +391,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -430,11 +435,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -465,6 +470,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      phase);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -478,9 +489,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -524,12 +533,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -560,6 +568,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase);
+#endif
 }
 
 /// Tells at once whether a phase of a barrier has completed.
@@ -576,9 +589,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -671,7 +682,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "

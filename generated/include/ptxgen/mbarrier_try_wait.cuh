@@ -67,7 +67,7 @@ namespace ptxgen {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -95,7 +95,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -124,7 +124,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -164,8 +164,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -203,7 +202,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -232,7 +231,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
@@ -263,7 +262,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -305,7 +304,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -347,8 +346,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -391,9 +389,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -436,12 +432,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -471,6 +466,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      state);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -486,12 +486,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -521,6 +520,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      state, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -534,9 +538,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -582,7 +584,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -628,10 +630,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -662,6 +665,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -677,12 +685,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -713,6 +720,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -726,9 +738,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -772,9 +782,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -818,12 +826,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -854,6 +861,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      phase);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -869,12 +882,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -905,6 +917,12 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report, addr,
+      phase, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -920,7 +938,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -966,7 +984,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1012,10 +1030,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1046,6 +1065,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -1061,12 +1085,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1097,6 +1120,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase, ns);
+#endif
 }
 
 /// Waits a limited time for a phase of a barrier, and tells whether it has completed.
@@ -1112,9 +1140,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -1193,7 +1219,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
@@ -1261,7 +1287,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -1340,7 +1366,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
@@ -1404,7 +1430,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
@@ -1432,7 +1458,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
@@ -1461,7 +1487,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier_wait takes sem_acquire or sem_relaxed here");
@@ -1501,7 +1527,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1539,7 +1565,7 @@ PTXGEN_DEVICE void mbarrier_wait(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
@@ -1567,7 +1593,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
@@ -1596,7 +1622,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_op
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1637,7 +1663,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit of one try, in nanoseconds.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,

@@ -40,7 +40,6 @@ PTXGEN_DEVICE void membar(scope_t<Scope>) {
 ///     membar.cta;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_cta() {
   asm volatile("membar.cta;" : : : "memory");
 }
@@ -50,7 +49,6 @@ PTXGEN_DEVICE void membar_cta() {
 ///     membar.sys;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_sys() {
   asm volatile("membar.sys;" : : : "memory");
 }
@@ -60,7 +58,6 @@ PTXGEN_DEVICE void membar_sys() {
 ///     membar.gl;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_gl() {
   asm volatile("membar.gl;" : : : "memory");
 }
@@ -90,7 +87,7 @@ PTXGEN_DEVICE void membar_proxy_async() {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void membar_proxy_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void membar_proxy_async(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("membar", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true); }
 #endif
 

@@ -10,8 +10,8 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MIN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MIN_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -79,7 +79,7 @@ namespace ptxgen {
 /// @return The smallest value.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -91,7 +91,10 @@ PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
-    asm("min.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("min.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
@@ -103,7 +106,10 @@ PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
-    asm("min.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("min.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -114,7 +120,7 @@ PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
     asm("min.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show min'");
   }
@@ -148,7 +154,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable (min)(AGiven&&, BGiven&&);
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.u16x2", "PTXGEN_HAS_MIN_U16X2", true);
@@ -165,7 +171,7 @@ PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.s16x2", "PTXGEN_HAS_MIN_S16X2", true);
@@ -182,7 +188,7 @@ PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.u8x4", "PTXGEN_HAS_MIN_U8X4", true);
@@ -199,7 +205,7 @@ PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.s8x4", "PTXGEN_HAS_MIN_S8X4", true);
@@ -232,7 +238,7 @@ PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", "PTXGEN_HAS_MIN_RELU_S16X2", true);
@@ -249,7 +255,7 @@ PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.relu.s8x4", "PTXGEN_HAS_MIN_RELU_S8X4", true);
@@ -428,7 +434,7 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -447,7 +453,7 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -466,7 +472,7 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -485,7 +491,7 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -504,7 +510,7 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -525,7 +531,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -546,7 +552,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -567,7 +573,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -588,7 +594,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -607,7 +613,7 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -626,7 +632,7 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -645,7 +651,7 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -664,7 +670,7 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -685,7 +691,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -706,7 +712,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -727,7 +733,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -748,7 +754,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -767,7 +773,7 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -786,7 +792,7 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -807,7 +813,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -828,7 +834,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -847,7 +853,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -866,7 +872,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -887,7 +893,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -971,13 +977,13 @@ PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_NaN_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_NaN_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_NAN_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_ftz_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true); return {}; }
 #endif
 

@@ -18,6 +18,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
@@ -258,7 +259,7 @@ namespace ptxgen {
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -267,23 +268,25 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11};"
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -294,7 +297,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -303,21 +306,23 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -328,7 +333,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -336,20 +341,22 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -360,7 +367,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -369,23 +376,25 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11};"
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -396,7 +405,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -405,21 +414,23 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -430,7 +441,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -438,20 +449,22 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -462,7 +475,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -471,23 +484,25 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11};"
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -498,7 +513,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -507,21 +522,23 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -532,7 +549,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -540,20 +557,22 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -564,7 +583,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -573,23 +592,25 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11};"
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -600,7 +621,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -609,21 +630,23 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -634,7 +657,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -642,20 +665,22 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -666,7 +691,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -675,21 +700,23 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -700,7 +727,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BTy
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -708,18 +735,20 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -730,7 +759,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BTy
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -739,22 +768,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -765,7 +796,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BT
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -773,20 +804,22 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -797,7 +830,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BT
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -805,18 +838,20 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -827,7 +862,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -835,18 +870,20 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -857,7 +894,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -865,20 +902,22 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -889,7 +928,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, B
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -897,20 +936,22 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -934,8 +975,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
+      detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -959,8 +1002,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
+      detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -984,8 +1029,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
+      detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1009,8 +1056,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
+      detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1034,8 +1083,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b),
+      detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1059,8 +1110,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b),
+      detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1076,7 +1129,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
-  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -1084,8 +1138,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1101,7 +1157,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
-  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -1109,8 +1166,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1126,7 +1185,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
-  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -1134,8 +1194,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1151,7 +1213,8 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
-  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
@@ -1159,8 +1222,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1176,8 +1241,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64", true);
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]));
@@ -1186,8 +1251,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b),
+      detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1213,8 +1280,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1240,8 +1309,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1267,8 +1338,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1294,8 +1367,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1311,8 +1386,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64", true);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1321,8 +1396,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b),
+      detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1338,8 +1415,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN", true);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1348,8 +1425,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1365,8 +1444,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ", true);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1375,8 +1454,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1392,8 +1473,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM", true);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1402,8 +1483,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1419,8 +1502,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP", true);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1429,8 +1512,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1441,7 +1526,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1449,13 +1534,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1467,34 +1552,42 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1505,7 +1598,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1513,13 +1606,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1531,34 +1624,42 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1569,7 +1670,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1577,13 +1678,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1595,34 +1696,42 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1633,7 +1742,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1641,13 +1750,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
@@ -1659,34 +1768,42 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%10, %11, %12, %13};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1697,7 +1814,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1705,18 +1822,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1727,7 +1846,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1735,18 +1854,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1757,7 +1878,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1765,18 +1886,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1787,7 +1910,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1795,18 +1918,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1817,7 +1942,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1825,18 +1950,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1847,7 +1974,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1855,18 +1982,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1877,7 +2006,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1885,18 +2014,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1907,7 +2038,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1915,18 +2046,20 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1937,7 +2070,7 @@ PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1945,18 +2078,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1967,7 +2102,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1975,18 +2110,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1997,7 +2134,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2005,18 +2142,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2027,7 +2166,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2035,18 +2174,20 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2057,7 +2198,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2065,19 +2206,21 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2088,7 +2231,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2096,19 +2239,21 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2119,7 +2264,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2127,19 +2272,21 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2150,7 +2297,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2158,19 +2305,21 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2181,7 +2330,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2189,20 +2338,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2213,7 +2364,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2221,20 +2372,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2245,7 +2398,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2253,20 +2406,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2277,7 +2432,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2285,20 +2440,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2309,7 +2466,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2317,20 +2474,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2341,7 +2500,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2349,20 +2508,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2373,7 +2534,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2381,20 +2542,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2405,7 +2568,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2413,20 +2576,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2437,7 +2602,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2445,18 +2610,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2467,7 +2634,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2475,18 +2642,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2497,7 +2666,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2505,18 +2674,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2527,7 +2698,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2535,18 +2706,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2557,7 +2730,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2565,18 +2738,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2587,7 +2762,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2595,18 +2770,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2617,7 +2794,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2625,18 +2802,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2647,7 +2826,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2655,18 +2834,20 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2677,7 +2858,7 @@ PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2685,18 +2866,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2707,7 +2890,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2715,18 +2898,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2737,7 +2922,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2745,18 +2930,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2767,7 +2954,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2775,18 +2962,20 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2797,7 +2986,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2805,19 +2994,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2828,7 +3019,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2836,19 +3027,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2859,7 +3052,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2867,19 +3060,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2890,7 +3085,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2898,19 +3093,21 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2921,7 +3118,7 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2929,20 +3126,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2953,7 +3152,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2961,20 +3160,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2985,7 +3186,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2993,20 +3194,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3017,7 +3220,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3025,20 +3228,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3049,7 +3254,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3057,20 +3262,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3081,7 +3288,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3089,20 +3296,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3113,7 +3322,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3121,20 +3330,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3145,7 +3356,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3153,20 +3364,22 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3177,7 +3390,7 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3185,18 +3398,20 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3207,7 +3422,7 @@ PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3215,18 +3430,20 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3237,7 +3454,7 @@ PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3245,19 +3462,21 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3268,7 +3487,7 @@ PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3276,19 +3495,21 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, "
-      "%9, %10};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%7, %8, %9, %10};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3299,7 +3520,7 @@ PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3307,20 +3528,22 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -3331,7 +3554,7 @@ PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -3339,4608 +3562,22 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11, %12, %13};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11, %12, %13};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
 }
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
-      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
-      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
-      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.7.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
-      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
-      "mma: d, a, b and c must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
-      "{%8, %9};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]));
-  detail::assign(d, d_reg);
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
-      "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-      "{%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
-      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.<kind>.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///       kind: .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>, "mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  if constexpr (Kind == dot_kind::mxf4)
-    asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, "
-        "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-  else
-    asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
-      "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
-#endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
 
@@ -7959,8 +3596,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -7970,29 +3606,367 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#include "detail/late/mma/sm89_ptx870.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
+} // namespace ptxgen
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#include "detail/late/mma/sm120a_ptx870_or_sm120f_ptx880.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -19,6 +19,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
@@ -236,9 +237,7 @@ namespace ptxgen {
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -249,23 +248,25 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, %8, %9;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -278,7 +279,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -289,21 +290,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -316,7 +319,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -327,21 +330,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -354,9 +359,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -367,25 +370,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, "
       "{%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -398,7 +402,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -409,22 +413,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -437,7 +443,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -448,22 +454,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -476,9 +484,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -489,24 +495,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, "
       "{%6, %7}, %8, %9;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-  detail::assign(d, d_reg);
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -519,7 +527,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -530,21 +538,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, "
       "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -557,7 +567,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -568,21 +578,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, "
       "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -595,9 +607,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -608,25 +618,26 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[2];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
       "{%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -639,7 +650,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -650,22 +661,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -678,7 +691,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -689,22 +702,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -717,7 +732,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -728,21 +743,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -755,7 +772,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -766,22 +783,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -794,7 +813,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -805,21 +824,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, "
       "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -832,7 +853,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -843,22 +864,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -871,7 +894,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -882,22 +905,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -910,7 +935,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -923,22 +948,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -951,7 +978,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -964,22 +991,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -992,7 +1021,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1003,22 +1032,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1031,7 +1062,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1042,14 +1073,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1063,12 +1094,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1076,14 +1106,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -1091,13 +1125,16 @@ template <
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1110,7 +1147,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1123,14 +1160,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1144,12 +1181,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1159,14 +1195,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -1174,13 +1214,16 @@ template <
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1193,7 +1236,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1206,14 +1249,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1227,12 +1270,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1242,14 +1284,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -1257,13 +1303,16 @@ template <
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1276,7 +1325,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1287,14 +1336,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
@@ -1308,12 +1357,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -1321,14 +1369,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -1336,13 +1388,16 @@ template <
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1355,7 +1410,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1366,21 +1421,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1393,7 +1450,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1404,21 +1461,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1431,7 +1490,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1442,21 +1501,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1469,7 +1530,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1480,21 +1541,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1507,7 +1570,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1518,21 +1581,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1545,7 +1610,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1556,21 +1621,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1583,7 +1650,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1594,21 +1661,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1621,7 +1690,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1632,21 +1701,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1659,7 +1730,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1670,22 +1741,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1698,7 +1771,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1709,22 +1782,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1737,7 +1812,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1748,22 +1823,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1776,7 +1853,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1787,22 +1864,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1815,7 +1894,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1826,22 +1905,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1854,7 +1935,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1865,22 +1946,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1893,7 +1976,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1904,22 +1987,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1932,7 +2017,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1943,22 +2028,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1971,7 +2058,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1982,21 +2069,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2009,7 +2098,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2020,21 +2109,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2047,7 +2138,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2058,21 +2149,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2085,7 +2178,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2096,21 +2189,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2123,7 +2218,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2134,21 +2229,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2161,7 +2258,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2172,21 +2269,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2199,7 +2298,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2210,21 +2309,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2237,7 +2338,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2248,21 +2349,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2275,7 +2378,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2286,22 +2389,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2314,7 +2419,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2325,22 +2430,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2353,7 +2460,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2364,22 +2471,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2392,7 +2501,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2403,22 +2512,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2431,7 +2542,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2442,22 +2553,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2470,7 +2583,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2481,22 +2594,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2509,7 +2624,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2520,22 +2635,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2548,7 +2665,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2559,22 +2676,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2587,7 +2706,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2598,21 +2717,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2625,7 +2746,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2636,21 +2757,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2663,7 +2786,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2674,21 +2797,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2701,7 +2826,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2712,21 +2837,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2739,7 +2866,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2750,21 +2877,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2777,7 +2906,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2788,21 +2917,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2815,7 +2946,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2826,21 +2957,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2853,7 +2986,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2864,21 +2997,23 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2891,7 +3026,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2902,22 +3037,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2930,7 +3067,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2941,22 +3078,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2969,7 +3108,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2980,22 +3119,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3008,7 +3149,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3019,22 +3160,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3047,7 +3190,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3058,22 +3201,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3086,7 +3231,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3097,22 +3242,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3125,7 +3272,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3136,22 +3283,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3164,7 +3313,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3175,22 +3324,24 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3203,7 +3354,7 @@ PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3214,21 +3365,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3241,7 +3394,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3252,21 +3405,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3279,7 +3434,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3290,21 +3445,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3317,7 +3474,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3328,21 +3485,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3355,7 +3514,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3366,21 +3525,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3393,7 +3554,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3404,21 +3565,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3431,7 +3594,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3442,21 +3605,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3469,7 +3634,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3480,21 +3645,23 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3507,7 +3674,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3518,22 +3685,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3546,7 +3715,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3557,22 +3726,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3585,7 +3756,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3596,22 +3767,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3624,7 +3797,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3635,22 +3808,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3663,7 +3838,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3674,22 +3849,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3702,7 +3879,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3713,22 +3890,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3741,7 +3920,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3752,22 +3931,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3780,7 +3961,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3791,4966 +3972,24 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma.sp: a and b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, "
-      "{%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
 }
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma.sp: a and b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, "
-      "{%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, "
-      "{%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma.sp: a and b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, "
-      "{%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma.sp: a and b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
-  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma.sp: a and b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma.sp: a and b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 &&
-      sizeof(MetadataType) == 4, "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
-      "mma.sp: d and c must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma.sp: a and b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
-  detail::registers<uint32_t, 2> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, "
-      "%3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13;"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm));
-  detail::assign(d, d_reg);
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma.sp: a and b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma.sp: a and b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
-      "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma.sp: a and b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, "
-      "%3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma.sp: a and b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma.sp: a and b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma.sp: a and b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma.sp: a and b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma.sp: a and b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-      "mma.sp: a and b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "mma.sp: a must be e4m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
-      "mma.sp: a and b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "mma.sp: a must be e5m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
-      "mma.sp: a and b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "mma.sp: a must be e3m2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
-      "mma.sp: a and b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "mma.sp: a must be e2m3, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, BType>,
-      "mma.sp: b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, BType>,
-      "mma.sp: b must be e4m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, BType>,
-      "mma.sp: b must be e5m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, BType>,
-      "mma.sp: b must be e3m2, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "mma.sp: a must be e2m1, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, BType>,
-      "mma.sp: b must be e2m3, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 &&
-      sizeof(ScaleBType) == 4, "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
-      "mma.sp: a and b must be e2m1, not another floating format");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-template <
-  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
-  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
-#endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
 
@@ -8773,7 +4012,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
@@ -8785,24 +4024,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, "
-      "{%22, %23};"
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -8824,7 +4066,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
@@ -8836,30 +4078,35 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
-    asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
+    asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+        "%21, {%22, %23};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
   else
-    asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
+    asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+        "%21, {%22, %23};"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -8880,7 +4127,7 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
@@ -8892,29 +4139,35 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
@@ -8939,7 +4192,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
@@ -8951,29 +4204,328 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
+#include "detail/late/mma_sp/sm120a_ptx870_or_sm120f_ptx880.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -8,6 +8,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_MOV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
@@ -29,9 +30,9 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The copy.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType mov(AType a) {
-  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
+  PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
   if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
     asm(
@@ -72,8 +73,9 @@ PTXGEN_DEVICE AType mov(AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
-        "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show mov'");
+    static_assert(detail::never<sizeof(AType)>,
+        "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show "
+        "mov'");
   }
 }
 
@@ -85,26 +87,25 @@ PTXGEN_DEVICE AType mov(AType a) {
 /// Needs any target.
 /// @param d The copies.
 /// @param a The values.
-template <class DType, int DCount, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class AType, int ACount>
 PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4, "mov: d and a must be any type of 4 bytes");
   if constexpr (DCount == 2 && ACount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    auto a_reg = detail::each_to<uint32_t>(a);
-    asm("mov.v2.b32 {%0, %1}, {%2, %3};"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]));
-    detail::assign(d, d_reg);
+    uint32_t d_reg[2];
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    asm("mov.v2.b32 {%0, %1}, {%2, %3};" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(a_reg[0]), "r"(a_reg[1]));
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ACount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    auto a_reg = detail::each_to<uint32_t>(a);
+    uint32_t d_reg[4];
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm("mov.v4.b32 {%0, %1, %2, %3}, {%4, %5, %6, %7};"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]));
-    detail::assign(d, d_reg);
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]));
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
-        "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show mov'");
+    static_assert(detail::never<DCount>,
+        "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show "
+        "mov'");
   }
 }
 
@@ -116,13 +117,12 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
 /// Needs any target.
 /// @param parts The parts, the lowest first.
 /// @param a The packed value.
-template <class PartsType, int PartsCount, class AType, detail::lazy Lazy = detail::on_call>
+template <class PartsType, int PartsCount, class AType>
 PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
-  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128",
-      ((sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) ||
-      (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4)));
+  PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128",
+      (sizeof(PartsType) == 8 || sizeof(AType) == 16));
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
-    detail::registers<uint16_t, 2> parts_reg;
+    uint16_t parts_reg[2];
     asm(
       "{\n\t"
       ".reg .b8 parts_<2>;\n\t"
@@ -130,15 +130,15 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       "cvt.u16.u8 %0, parts_0;\n\t"
       "cvt.u16.u8 %1, parts_1;\n\t"
       "}"
-      : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1])
+      : "=h"(parts_reg[0]), "=h"(parts_reg[1])
       : "h"(detail::to<uint16_t>(a)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 4 && PartsCount == 2) {
-    detail::registers<uint16_t, 2> parts_reg;
-    asm("mov.b32 {%0, %1}, %2;" : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]) : "r"(detail::to<uint32_t>(a)));
-    detail::assign(parts, parts_reg);
+    uint16_t parts_reg[2];
+    asm("mov.b32 {%0, %1}, %2;" : "=h"(parts_reg[0]), "=h"(parts_reg[1]) : "r"(detail::to<uint32_t>(a)));
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
-    detail::registers<uint16_t, 4> parts_reg;
+    uint16_t parts_reg[4];
     asm(
       "{\n\t"
       ".reg .b8 parts_<4>;\n\t"
@@ -148,21 +148,21 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       "cvt.u16.u8 %2, parts_2;\n\t"
       "cvt.u16.u8 %3, parts_3;\n\t"
       "}"
-      : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]), "=h"(parts_reg.r[2]), "=h"(parts_reg.r[3])
+      : "=h"(parts_reg[0]), "=h"(parts_reg[1]), "=h"(parts_reg[2]), "=h"(parts_reg[3])
       : "r"(detail::to<uint32_t>(a)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 8 && PartsCount == 2) {
-    detail::registers<uint32_t, 2> parts_reg;
-    asm("mov.b64 {%0, %1}, %2;" : "=r"(parts_reg.r[0]), "=r"(parts_reg.r[1]) : "l"(detail::to<uint64_t>(a)));
-    detail::assign(parts, parts_reg);
+    uint32_t parts_reg[2];
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(parts_reg[0]), "=r"(parts_reg[1]) : "l"(detail::to<uint64_t>(a)));
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 8 && PartsCount == 4) {
-    detail::registers<uint16_t, 4> parts_reg;
+    uint16_t parts_reg[4];
     asm("mov.b64 {%0, %1, %2, %3}, %4;"
-      : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]), "=h"(parts_reg.r[2]), "=h"(parts_reg.r[3])
+      : "=h"(parts_reg[0]), "=h"(parts_reg[1]), "=h"(parts_reg[2]), "=h"(parts_reg[3])
       : "l"(detail::to<uint64_t>(a)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
-    detail::registers<uint64_t, 2> parts_reg;
+    uint64_t parts_reg[2];
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
       "{\n\t"
@@ -170,11 +170,11 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       "mov.b128 a_, {%2, %3};\n\t"
       "mov.b128 {%0, %1}, a_;\n\t"
       "}"
-      : "=l"(parts_reg.r[0]), "=l"(parts_reg.r[1])
+      : "=l"(parts_reg[0]), "=l"(parts_reg[1])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
-    detail::registers<uint32_t, 4> parts_reg;
+    uint32_t parts_reg[4];
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
       "{\n\t"
@@ -182,11 +182,11 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       "mov.b128 a_, {%4, %5};\n\t"
       "mov.b128 {%0, %1, %2, %3}, a_;\n\t"
       "}"
-      : "=r"(parts_reg.r[0]), "=r"(parts_reg.r[1]), "=r"(parts_reg.r[2]), "=r"(parts_reg.r[3])
+      : "=r"(parts_reg[0]), "=r"(parts_reg[1]), "=r"(parts_reg[2]), "=r"(parts_reg[3])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 "
         "or 16 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
@@ -204,7 +204,7 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
   static_assert(sizeof(PartsType) == 1, "mov: parts must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   uint16_t d;
-  auto parts_reg = detail::each_to<uint16_t>(parts);
+  auto [parts_reg] = detail::each_to<uint16_t>(parts);
   asm(
     "{\n\t"
     ".reg .b8 parts_<2>;\n\t"
@@ -213,7 +213,7 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
     "mov.b16 %0, {parts_0, parts_1};\n\t"
     "}"
     : "=h"(d)
-    : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]));
+    : "h"(parts_reg[0]), "h"(parts_reg[1]));
   return detail::to<Result>(d);
 }
 
@@ -228,17 +228,17 @@ PTXGEN_DEVICE auto mov_b16(PartsType&& parts)
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint32_t, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class PartsType, int PartsCount>
 PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 4, "mov: the result must be 4 bytes");
   if constexpr (sizeof(PartsType) == 2 && PartsCount == 2) {
     uint32_t d;
-    auto parts_reg = detail::each_to<uint16_t>(parts);
-    asm("mov.b32 %0, {%1, %2};" : "=r"(d) : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]));
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
+    asm("mov.b32 %0, {%1, %2};" : "=r"(d) : "h"(parts_reg[0]), "h"(parts_reg[1]));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     uint32_t d;
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm(
       "{\n\t"
       ".reg .b8 parts_<4>;\n\t"
@@ -249,10 +249,10 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
       "mov.b32 %0, {parts_0, parts_1, parts_2, parts_3};\n\t"
       "}"
       : "=r"(d)
-      : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]));
+      : "h"(parts_reg[0]), "h"(parts_reg[1]), "h"(parts_reg[2]), "h"(parts_reg[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }
@@ -269,23 +269,23 @@ PTXGEN_DEVICE auto mov_b32(PartsType&& parts)
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint64_t, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
+template <class Result = uint64_t, class PartsType, int PartsCount>
 PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 8, "mov: the result must be 8 bytes");
   if constexpr (sizeof(PartsType) == 4 && PartsCount == 2) {
     uint64_t d;
-    auto parts_reg = detail::each_to<uint32_t>(parts);
-    asm("mov.b64 %0, {%1, %2};" : "=l"(d) : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]));
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
+    asm("mov.b64 %0, {%1, %2};" : "=l"(d) : "r"(parts_reg[0]), "r"(parts_reg[1]));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 2 && PartsCount == 4) {
     uint64_t d;
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("mov.b64 %0, {%1, %2, %3, %4};"
       : "=l"(d)
-      : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]));
+      : "h"(parts_reg[0]), "h"(parts_reg[1]), "h"(parts_reg[2]), "h"(parts_reg[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }
@@ -302,13 +302,13 @@ PTXGEN_DEVICE auto mov_b64(PartsType&& parts)
 /// Needs sm_70 or later with PTX 8.3.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = bytes<16>, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
+template <class Result = bytes<16>, class PartsType, int PartsCount>
 PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 16, "mov: the result must be 16 bytes");
   PTXGEN_NEEDS_SM70_PTX830("mov.b128", "PTXGEN_HAS_MOV_B128", true);
   if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     detail::registers<uint64_t, 2> d;
-    auto parts_reg = detail::each_to<uint64_t>(parts);
+    auto [parts_reg] = detail::each_to<uint64_t>(parts);
     asm(
       "{\n\t"
       ".reg .b128 d_;\n\t"
@@ -316,11 +316,11 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "l"(parts_reg.r[0]), "l"(parts_reg.r[1]));
+      : "l"(parts_reg[0]), "l"(parts_reg[1]));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 4 && PartsCount == 4) {
     detail::registers<uint64_t, 2> d;
-    auto parts_reg = detail::each_to<uint32_t>(parts);
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
     asm(
       "{\n\t"
       ".reg .b128 d_;\n\t"
@@ -328,10 +328,10 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
       "mov.b128 {%0, %1}, d_;\n\t"
       "}"
       : "=l"(d.r[0]), "=l"(d.r[1])
-      : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]), "r"(parts_reg.r[2]), "r"(parts_reg.r[3]));
+      : "r"(parts_reg[0]), "r"(parts_reg[1]), "r"(parts_reg[2]), "r"(parts_reg[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }

@@ -20,7 +20,7 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 7.8.
 /// @param a This lane's two elements of the matrix.
 /// @return This lane's two elements of the transpose.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(AType a) {
   static_assert(sizeof(AType) == 4, "movmatrix: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_MOVMATRIX_M8N8_TRANS", true);

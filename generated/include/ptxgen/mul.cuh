@@ -19,11 +19,10 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/registers.cuh"
 #include "detail/shared/mul_body_1.cuh"
 #include "detail/shared/mul_body_2.cuh"
-#include "detail/shared/mul_body_3.cuh"
 #include "detail/tags/factor.cuh"
 
 #define PTXGEN_HAS_MUL_LO (PTXGEN_SM > 0)
@@ -115,13 +114,43 @@ namespace ptxgen {
 /// @return The product.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul_lo(AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_lo>(a, b);
-#else
-  return detail::mul_lo_written_out_1(a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    uint16_t d;
+    asm("mul.lo.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t d;
+    asm("mul.lo.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint64_t d;
+    asm("mul.lo.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    uint16_t d;
+    asm("mul.lo.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t d;
+    asm("mul.lo.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint64_t d;
+    asm("mul.lo.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64); see 'ptxgen show mul'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -138,13 +167,43 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_lo(AGiven&&, BGiven&&);
 /// @return The product.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::mul_body_1<detail::mul_body_1_words::mul_hi>(a, b);
-#else
-  return detail::mul_hi_written_out_1(a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    uint16_t d;
+    asm("mul.hi.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t d;
+    asm("mul.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint64_t d;
+    asm("mul.hi.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    uint16_t d;
+    asm("mul.hi.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t d;
+    asm("mul.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint64_t d;
+    asm("mul.hi.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64); see 'ptxgen show mul'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
@@ -161,7 +220,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_hi(AGiven&&, BGiven&&);
 /// @return The product.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t d;
@@ -180,7 +239,7 @@ PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
     asm("mul.wide.s32 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<int64_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see 'ptxgen "
         "show mul'");
   }
@@ -198,7 +257,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_wide(AGiven&&, BGiven&&);
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -209,7 +268,7 @@ PTXGEN_DEVICE AType mul(AType a, BType b) {
     asm("mul.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
@@ -222,7 +281,7 @@ PTXGEN_DEVICE AType mul(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", "PTXGEN_HAS_MUL_F32X2", true);
@@ -239,7 +298,6 @@ PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_sat(float a, float b) {
   float d;
   asm("mul.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -254,7 +312,6 @@ PTXGEN_DEVICE float mul_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_ftz(float a, float b) {
   float d;
   asm("mul.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -269,7 +326,7 @@ PTXGEN_DEVICE float mul_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", "PTXGEN_HAS_MUL_FTZ_F32X2", true);
@@ -286,7 +343,6 @@ PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_ftz_sat(float a, float b) {
   float d;
   asm("mul.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -302,7 +358,7 @@ PTXGEN_DEVICE float mul_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -313,7 +369,7 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
     asm("mul.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
@@ -326,7 +382,7 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", "PTXGEN_HAS_MUL_RN_F32X2", true);
@@ -343,7 +399,6 @@ PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_sat(float a, float b) {
   float d;
   asm("mul.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -358,7 +413,6 @@ PTXGEN_DEVICE float mul_rn_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
   float d;
   asm("mul.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -373,7 +427,7 @@ PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", "PTXGEN_HAS_MUL_RN_FTZ_F32X2", true);
@@ -390,7 +444,6 @@ PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_ftz_sat(float a, float b) {
   float d;
   asm("mul.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -406,7 +459,7 @@ PTXGEN_DEVICE float mul_rn_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -417,7 +470,7 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
     asm("mul.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
@@ -430,7 +483,7 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", "PTXGEN_HAS_MUL_RZ_F32X2", true);
@@ -447,7 +500,6 @@ PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_sat(float a, float b) {
   float d;
   asm("mul.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -462,7 +514,6 @@ PTXGEN_DEVICE float mul_rz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
   float d;
   asm("mul.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -477,7 +528,7 @@ PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", "PTXGEN_HAS_MUL_RZ_FTZ_F32X2", true);
@@ -494,7 +545,6 @@ PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_ftz_sat(float a, float b) {
   float d;
   asm("mul.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -510,7 +560,7 @@ PTXGEN_DEVICE float mul_rz_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -521,7 +571,7 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
     asm("mul.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
@@ -534,7 +584,7 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", "PTXGEN_HAS_MUL_RM_F32X2", true);
@@ -551,7 +601,6 @@ PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_sat(float a, float b) {
   float d;
   asm("mul.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -566,7 +615,6 @@ PTXGEN_DEVICE float mul_rm_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
   float d;
   asm("mul.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -581,7 +629,7 @@ PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", "PTXGEN_HAS_MUL_RM_FTZ_F32X2", true);
@@ -598,7 +646,6 @@ PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_ftz_sat(float a, float b) {
   float d;
   asm("mul.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -614,7 +661,7 @@ PTXGEN_DEVICE float mul_rm_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -625,7 +672,7 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
     asm("mul.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
@@ -638,7 +685,7 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", "PTXGEN_HAS_MUL_RP_F32X2", true);
@@ -655,7 +702,6 @@ PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_sat(float a, float b) {
   float d;
   asm("mul.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -670,7 +716,6 @@ PTXGEN_DEVICE float mul_rp_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
   float d;
   asm("mul.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -685,7 +730,7 @@ PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", "PTXGEN_HAS_MUL_RP_FTZ_F32X2", true);
@@ -702,7 +747,6 @@ PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
   float d;
   asm("mul.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -717,7 +761,7 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -736,7 +780,7 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -755,7 +799,7 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -774,7 +818,7 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -793,7 +837,7 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -812,7 +856,7 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -831,7 +875,7 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -850,7 +894,7 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -869,7 +913,7 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -888,7 +932,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -907,7 +951,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -926,7 +970,7 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -945,7 +989,7 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -964,7 +1008,7 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -983,7 +1027,7 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1002,7 +1046,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1021,7 +1065,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1040,7 +1084,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1059,7 +1103,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1080,7 +1124,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1093,6 +1137,50 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   return detail::to<AType>(d);
 }
 
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.f16x2.f16x2.bf16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType>
+PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
+  uint32_t d;
+  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.bf16x2.bf16x2.f16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType>
+PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
+  uint32_t d;
+  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Multiplies single-precision pairs, and narrows the result toward zero.
 ///
 ///     mul.ftz.rz.f16x2.f32x2.f32x2 d, a, b;
@@ -1101,7 +1189,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class BType>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1123,7 +1211,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class BType>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -1137,47 +1225,14 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   return detail::to<Result>(d);
 }
 
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.f16x2.f16x2.bf16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
-  uint32_t d;
-  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
+#endif
 
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.bf16x2.bf16x2.f16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
-  uint32_t d;
-  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 /// Multiplies four narrow floats at once, rounding to 8-bit floats.
 ///
@@ -1189,14 +1244,12 @@ PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
+  return detail::mul_body_1<detail::mul_body_1_words::mul_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::mul_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
@@ -1212,14 +1265,12 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_3<detail::mul_body_3_words::mul_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
+  return detail::mul_body_2<detail::mul_body_2_words::mul_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::mul_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
@@ -1235,15 +1286,13 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_satfinite_e5m2x4, Result>(factor_t<Atype>{},
+  return detail::mul_body_1<detail::mul_body_1_words::mul_satfinite_e5m2x4, Result>(factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::mul_satfinite_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
@@ -1260,14 +1309,12 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_3<detail::mul_body_3_words::mul_satfinite_e4m3x4, Result>(factor_t<Atype>{},
+  return detail::mul_body_2<detail::mul_body_2_words::mul_satfinite_e4m3x4, Result>(factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::mul_satfinite_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
@@ -1284,14 +1331,12 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
+  return detail::mul_body_1<detail::mul_body_1_words::mul_rn_e5m2x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
       b);
 #else
   return detail::mul_rn_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
@@ -1308,14 +1353,12 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_3<detail::mul_body_3_words::mul_rn_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
+  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_e4m3x4, Result>(factor_t<Atype>{}, factor_t<Btype>{}, a,
       b);
 #else
   return detail::mul_rn_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
@@ -1332,15 +1375,13 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_satfinite_e5m2x4, Result>(factor_t<Atype>{},
+  return detail::mul_body_1<detail::mul_body_1_words::mul_rn_satfinite_e5m2x4, Result>(factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::mul_rn_satfinite_e5m2x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
@@ -1357,19 +1398,36 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::mul_body_3<detail::mul_body_3_words::mul_rn_satfinite_e4m3x4, Result>(factor_t<Atype>{},
+  return detail::mul_body_2<detail::mul_body_2_words::mul_rn_satfinite_e4m3x4, Result>(factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::mul_rn_satfinite_e4m3x4_written_out_1<Result>(factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -7,7 +7,7 @@
 #define PTXGEN_MUL24_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_MUL24_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL24_HI (PTXGEN_SM > 0)
@@ -27,7 +27,7 @@ namespace ptxgen {
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul24_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
@@ -38,7 +38,7 @@ PTXGEN_DEVICE AType mul24_lo(AGiven a, BGiven b) {
     asm("mul24.lo.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }
@@ -57,7 +57,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul24_lo(AGiven&&, BGiven&&);
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType mul24_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
@@ -68,7 +68,7 @@ PTXGEN_DEVICE AType mul24_hi(AGiven a, BGiven b) {
     asm("mul24.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }

@@ -44,7 +44,7 @@ namespace ptxgen {
 /// @param dst A multimem address, aligned to 16 bytes.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
@@ -65,8 +65,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst,
 /// @param dst A multimem address, aligned to 16 bytes.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
@@ -83,7 +82,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true); }
 #endif
 
@@ -98,7 +97,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
@@ -121,8 +120,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
@@ -139,7 +137,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true); }
 #endif
 

@@ -43,9 +43,7 @@ namespace ptxgen {
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
@@ -53,16 +51,19 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   static_assert(Sem == dot_sem::relaxed || Scope == dot_scope::none,
-      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs sem_relaxed");
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: any scope tag needs "
+      "sem_relaxed");
   static_assert(Sem == dot_sem::none || Scope != dot_scope::none,
-      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope tag");
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types: sem_relaxed needs any scope "
+      "tag");
   static_assert(detail::is_writable<DstPtr>, "multimem.cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, "
-      "scope_gpu or scope_sys", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with any scope tag",
+      "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group",
       "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
@@ -105,12 +106,14 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], "
+        "%2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
+    asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], "
+        "%2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
@@ -155,7 +158,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what "
         "dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is "
         "u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
@@ -173,7 +176,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others...) {
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true); }
 #endif
 
@@ -187,7 +190,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
@@ -213,9 +216,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.reduce.async.bulk takes sem_relaxed here");
@@ -236,7 +237,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
 #endif
 

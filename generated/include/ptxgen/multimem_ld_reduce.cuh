@@ -14,6 +14,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/sem.cuh"
@@ -61,7 +62,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined value.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -143,7 +144,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr "
         "points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no "
         "scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
@@ -176,7 +177,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -201,7 +202,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -241,7 +242,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, ScopeType scope, OpType op, D
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -270,7 +271,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -302,7 +303,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -336,9 +337,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scop
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -357,21 +356,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -411,7 +410,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, ScopeType scope, OpType
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -440,7 +439,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -472,7 +471,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -506,9 +505,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, sco
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -527,21 +524,21 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -581,7 +578,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -608,7 +605,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -637,7 +634,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -669,10 +666,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -691,25 +687,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 /// The same with fewer tags.
@@ -742,7 +743,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -769,7 +770,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -798,7 +799,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
@@ -830,10 +831,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -852,25 +852,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 /// The same with fewer tags.
@@ -906,9 +911,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, ScopeType scope, OpTyp
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -927,30 +930,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
+    uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -993,9 +996,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16(SemType sem, ScopeType scope, OpType o
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
@@ -1014,30 +1015,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
+    uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1076,7 +1077,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(SemType sem, ScopeType scope, OpType 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1100,7 +1101,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1127,7 +1128,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1161,9 +1162,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1183,22 +1182,22 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1239,7 +1238,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1263,7 +1262,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1290,7 +1289,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1324,9 +1323,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1346,22 +1343,22 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1405,9 +1402,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1427,31 +1422,31 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.f16 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
+    uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1495,9 +1490,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1517,31 +1510,31 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f32.v2.bf16 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
+    uint16_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
         "[%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]),
+        "=h"(d_reg[6]), "=h"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1582,7 +1575,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1605,7 +1598,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1631,7 +1624,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1661,11 +1654,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1682,26 +1674,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 /// The same with fewer tags.
@@ -1735,7 +1731,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1758,7 +1754,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1784,7 +1780,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1814,11 +1810,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1835,26 +1830,30 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem,
         Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 /// The same with fewer tags.
@@ -1881,758 +1880,30 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
   SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e5m2x2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-      "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
-        Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e4m3x2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-      "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
-        Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e5m2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-      "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global%7.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global%11.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<vec>.e4m3 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-      "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3",
-      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global%7.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global%11.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
-        Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem,
-        Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, "
-        "%7}, [%8];", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e5m2 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, scope, op, detail::output<0>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce{.<sem>}{.<scope>}.global.add.acc::f16.<vec>.e4m3 d, [addr];
-///       sem: .relaxed .acquire .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-      "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> || Scope == dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: any scope tag needs sem_acquire or "
-      "sem_relaxed");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.ld_reduce has no form with these modifiers and operand types: sem_acquire or sem_relaxed needs any "
-      "scope tag");
-  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-      "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global.add.acc::f16.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(op, detail::output<0>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, op, detail::output<0>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, scope, op, detail::output<0>(d), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
-#endif
-
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#include "detail/late/multimem_ld_reduce/sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm121a_ptx880.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

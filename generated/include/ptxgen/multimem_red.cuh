@@ -40,7 +40,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
       "multimem.red takes sem_relaxed or sem_release here");
@@ -109,7 +109,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
         "sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
@@ -134,7 +134,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr>
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
@@ -151,7 +151,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -167,8 +167,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void multimem_red(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -190,7 +189,7 @@ PTXGEN_DEVICE void multimem_red(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -214,7 +213,7 @@ PTXGEN_DEVICE auto multimem_red(SemType sem, ScopeType scope, OpType op, AddrTyp
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -237,7 +236,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
@@ -247,20 +246,19 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.f16x2 [%0], {%1, %2};"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -275,7 +273,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -307,9 +305,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -323,21 +319,20 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -361,7 +356,7 @@ PTXGEN_DEVICE auto multimem_red_f16x2(SemType sem, ScopeType scope, OpType op, A
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -384,7 +379,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
@@ -394,20 +389,19 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.bf16x2 [%0], {%1, %2};"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1])
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -422,7 +416,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -454,9 +448,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -470,21 +462,20 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -511,9 +502,7 @@ PTXGEN_DEVICE auto multimem_red_bf16x2(SemType sem, ScopeType scope, OpType op, 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -531,30 +520,29 @@ PTXGEN_DEVICE void multimem_red_f16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
@@ -588,9 +576,7 @@ PTXGEN_DEVICE auto multimem_red_f16(SemType sem, ScopeType scope, OpType op, Add
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -608,30 +594,29 @@ PTXGEN_DEVICE void multimem_red_bf16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%5%6.global.add.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.red%9%10.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
         Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");

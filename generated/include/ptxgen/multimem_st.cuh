@@ -45,7 +45,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -67,7 +67,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, "
         "scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -99,8 +99,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -114,21 +113,20 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -167,7 +165,7 @@ PTXGEN_DEVICE auto multimem_st(SemType sem, ScopeType scope, AddrType addr, Valu
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -188,7 +186,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::poi
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -212,7 +210,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_f16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -243,8 +241,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -260,21 +257,20 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -313,7 +309,7 @@ PTXGEN_DEVICE auto multimem_st_f16x2(SemType sem, ScopeType scope, AddrType addr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -334,7 +330,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::po
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -358,7 +354,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_fo
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -389,8 +385,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -407,21 +402,20 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -463,8 +457,7 @@ PTXGEN_DEVICE auto multimem_st_bf16x2(SemType sem, ScopeType scope, AddrType add
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -480,29 +473,28 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.f16 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -544,8 +536,7 @@ PTXGEN_DEVICE auto multimem_st_f16(SemType sem, ScopeType scope, AddrType addr, 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -561,29 +552,28 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -615,662 +605,32 @@ template <class SemType, class ScopeType, class AddrType, class ValueType, detai
 PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::multimem_st_bf16(sem, scope, addr, detail::input<0>(value)))
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.e5m2x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e5m2x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
-  asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.e5m2x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e5m2x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
-  asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.e5m2x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-      "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e5m2x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2x4 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e5m2x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x4(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.e4m3x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e4m3x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
-  asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.e4m3x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e4m3x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
-  asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.e4m3x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-      "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-      "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-      "multimem.st: addr must be e4m3x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3x4 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e4m3x4, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x4(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2x2 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e5m2x2, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x2 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
-        Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x2(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(addr, detail::input<0>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(sem, addr, detail::input<0>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(sem, scope, addr, detail::input<0>(value)))
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3x2 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x2(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e4m3x2, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x2 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("multimem.st%9%10.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem,
-        Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x2(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(addr, detail::input<0>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x2(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(sem, addr, detail::input<0>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(sem, scope, addr, detail::input<0>(value)))
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e5m2 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e5m2, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2",
-      "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st%5%6.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-          "value_7};\n\t"
-      "}", 9, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(addr, detail::input<0>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(sem, addr, detail::input<0>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e5m2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(sem, scope, addr, detail::input<0>(value)))
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st{.<sem>}{.<scope>}.global.<vec>.e4m3 [addr], value;
-///       sem: .relaxed .release .weak
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-      "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release> || Scope == dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: any scope tag needs sem_relaxed or sem_release");
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::weak> || Scope != dot_scope::none,
-      "multimem.st has no form with these modifiers and operand types: sem_relaxed or sem_release needs any scope tag");
-  static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: what addr points to and value must be any type of 1 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
-      "multimem.st: addr and value must be e4m3, not another floating format");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3",
-      "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<4>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "multimem.st%5%6.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3};\n\t"
-      "}", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 value_<8>;\n\t"
-      "cvt.u8.u16 value_0, %1;\n\t"
-      "cvt.u8.u16 value_1, %2;\n\t"
-      "cvt.u8.u16 value_2, %3;\n\t"
-      "cvt.u8.u16 value_3, %4;\n\t"
-      "cvt.u8.u16 value_4, %5;\n\t"
-      "cvt.u8.u16 value_5, %6;\n\t"
-      "cvt.u8.u16 value_6, %7;\n\t"
-      "cvt.u8.u16 value_7, %8;\n\t"
-      "multimem.st%9%10.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
-          "value_7};\n\t"
-      "}", 9, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
-        "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
-        "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
-PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3(AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(addr, detail::input<0>(value)))
-template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3(SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(sem, addr, detail::input<0>(value)))
-template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto multimem_st_e4m3(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(sem, scope, addr, detail::input<0>(value)))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
-#endif
-
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#include "detail/late/multimem_st/sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm121a_ptx880.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
+  detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

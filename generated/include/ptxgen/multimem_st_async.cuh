@@ -30,7 +30,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 /// @param addr A multimem address.
 /// @param value What to store.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void multimem_st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
@@ -149,14 +149,14 @@ PTXGEN_DEVICE void multimem_st_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points "
         "to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show multimem.st.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_async(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true); }
 #endif
 

@@ -40,7 +40,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg(AType a) {
   if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
@@ -63,7 +63,7 @@ PTXGEN_DEVICE AType neg(AType a) {
     asm("neg.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show neg'");
   }
 }
@@ -75,7 +75,7 @@ PTXGEN_DEVICE AType neg(AType a) {
 /// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_s8x4(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("neg.s8x4", "PTXGEN_HAS_NEG_S8X4", true);
@@ -91,7 +91,6 @@ PTXGEN_DEVICE AType neg_s8x4(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float neg_ftz(float a) {
   float d;
   asm("neg.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -105,7 +104,7 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
@@ -122,7 +121,7 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
@@ -139,7 +138,7 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16, not another floating format");
@@ -156,7 +155,7 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16x2, not another floating format");
@@ -173,7 +172,7 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
@@ -190,7 +189,7 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");

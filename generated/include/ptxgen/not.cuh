@@ -20,7 +20,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The inverted value.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType not_(AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
@@ -48,7 +48,7 @@ PTXGEN_DEVICE AType not_(AType a) {
     asm("not.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "not has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show not'");
   }
 }

@@ -33,7 +33,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
@@ -44,7 +44,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -66,7 +66,7 @@ PTXGEN_DEVICE void prefetch_L1(const void* addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -98,7 +98,7 @@ PTXGEN_DEVICE void prefetch_L2(const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
@@ -123,7 +123,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
@@ -161,7 +161,7 @@ PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The tensor map.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
       "prefetch takes space_const or space_param here");
@@ -171,7 +171,7 @@ PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::param) {
     asm volatile("prefetch.param.tensormap [%0];" : : "l"(detail::as_param(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -183,7 +183,7 @@ PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_90 or later with PTX 9.4.
 /// @param addr Any byte of the line.
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "prefetch takes space_global or space_generic here");
@@ -193,7 +193,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -210,9 +210,9 @@ PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others...) {
+template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
+template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B", true); }
 #endif
 

@@ -18,7 +18,6 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line. Outside global memory nothing happens.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetchu_L1(const void* addr) {
   asm volatile("prefetchu.L1 [%0];" : : "l"(addr) : "memory");
 }

@@ -31,7 +31,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_approx(float a) {
   float d;
   asm("rcp.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -46,7 +45,7 @@ PTXGEN_DEVICE float rcp_approx(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -57,7 +56,7 @@ PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -70,7 +69,7 @@ PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rcp_rn(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -81,7 +80,7 @@ PTXGEN_DEVICE AType rcp_rn(AType a) {
     asm("rcp.rn.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -93,7 +92,6 @@ PTXGEN_DEVICE AType rcp_rn(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rn_ftz(float a) {
   float d;
   asm("rcp.rn.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -108,7 +106,7 @@ PTXGEN_DEVICE float rcp_rn_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rcp_rz(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -119,7 +117,7 @@ PTXGEN_DEVICE AType rcp_rz(AType a) {
     asm("rcp.rz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -131,7 +129,6 @@ PTXGEN_DEVICE AType rcp_rz(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rz_ftz(float a) {
   float d;
   asm("rcp.rz.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -146,7 +143,7 @@ PTXGEN_DEVICE float rcp_rz_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rcp_rm(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -157,7 +154,7 @@ PTXGEN_DEVICE AType rcp_rm(AType a) {
     asm("rcp.rm.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -169,7 +166,6 @@ PTXGEN_DEVICE AType rcp_rm(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rm_ftz(float a) {
   float d;
   asm("rcp.rm.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -184,7 +180,7 @@ PTXGEN_DEVICE float rcp_rm_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rcp_rp(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -195,7 +191,7 @@ PTXGEN_DEVICE AType rcp_rp(AType a) {
     asm("rcp.rp.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -207,7 +203,6 @@ PTXGEN_DEVICE AType rcp_rp(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rp_ftz(float a) {
   float d;
   asm("rcp.rp.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

@@ -117,8 +117,7 @@ PTXGEN_DEVICE void red(
       Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64",
-      detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM60_PTX500("red with f64", "PTXGEN_HAS_RED_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
@@ -312,7 +311,7 @@ PTXGEN_DEVICE void red(
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
@@ -359,9 +358,7 @@ PTXGEN_DEVICE void red(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -385,7 +382,7 @@ PTXGEN_DEVICE void red(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -450,8 +447,7 @@ PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op,
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -524,7 +520,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
@@ -575,9 +571,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -602,7 +596,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -648,19 +642,22 @@ PTXGEN_DEVICE auto red_L2_cache_hint(OpType op, AddrType addr, ValueType&& value
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(
   ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -672,8 +669,7 @@ PTXGEN_DEVICE auto red_L2_cache_hint(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -709,7 +705,7 @@ PTXGEN_DEVICE void red_noftz_f16(
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::red_noftz_f16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -757,9 +753,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -774,30 +768,30 @@ PTXGEN_DEVICE void red_noftz_f16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -903,7 +897,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::red_noftz_f16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
@@ -952,9 +946,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -969,21 +961,21 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.f16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1049,8 +1041,7 @@ PTXGEN_DEVICE auto red_noftz_f16x2(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1082,7 +1073,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
       : "r"(detail::as_cluster(addr)), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::red_noftz_bf16_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
@@ -1131,9 +1122,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1148,30 +1137,30 @@ PTXGEN_DEVICE void red_noftz_bf16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%9%10%11%12.noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1271,7 +1260,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::red_noftz_bf16x2_written_out_8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr,
@@ -1320,9 +1309,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1337,21 +1324,21 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.noftz.v2.bf16x2 [%0], {%1, %2};", 3, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%5%6%7%8.noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1405,7 +1392,8 @@ template <
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -1417,8 +1405,7 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1488,9 +1475,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -1506,31 +1491,31 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, "
+        "%9;", 10, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1573,24 +1558,28 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -1602,8 +1591,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1673,9 +1661,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -1691,24 +1677,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
         Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1751,24 +1736,28 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -1780,8 +1769,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1849,9 +1837,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -1867,31 +1853,31 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, Op)
-      :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
+  } else if constexpr (ValueCount == 8) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("red%10%11%12%13.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, "
+        "%9;", 10, Sem, Scope, Space, Op)
+      :
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1934,24 +1920,28 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -1963,8 +1953,7 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2032,9 +2021,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -2050,24 +2037,23 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%4%5%6%7.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space,
         Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), PTXGEN_TEXT(Sem),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("red%6%7%8%9.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -2110,347 +2096,43 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 
 template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red{.<sem>}{.<scope>}{.<space>}.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-      "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-      "red takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
-  PTXGEN_NEEDS_SPLICING("red");
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
-      :
-      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
-      :
-      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red{.<sem>}{.<scope>}{.global}.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-      "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
-  PTXGEN_NEEDS_SPLICING("red");
-  if constexpr (ValueCount == 2) {
-    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
-        "see 'ptxgen show red'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
-}
-
-template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::red_noftz(op, addr, detail::input<0>(value)))
-template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::red_noftz(space, op, addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::red_noftz(scope, space, op, addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::red_noftz(sem, scope, space, op, addr, detail::input<0>(value)))
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-      "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("red");
-  asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
-    :
-    : "l"(detail::as_generic(addr)), "f"(value), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-      PTXGEN_TEXT(Space)
-    : "memory");
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red{.<sem>}{.<scope>}{.global}.add.noftz.L2::cache_hint.<vec>.f32 [addr], value, policy;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-      "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
-  PTXGEN_NEEDS_SPLICING("red");
-  if constexpr (ValueCount == 2) {
-    asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "l"(policy), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    asm volatile(PTXGEN_SPLICE("red%6%7%8.add.noftz.L2::cache_hint.v4.f32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope,
-        Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]), "l"(policy),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-        "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
-        "see 'ptxgen show red'");
-  }
-}
-
-/// The same with fewer tags.
-template <class AddrPtr, dot_op Op, int ValueCount>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1,
-  detail::if_in_order<detail::kinds<Kind1>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1>{}, detail::tag_of<dot_scope, Tag1>{}, detail::tag_of<dot_space, Tag1>{}, op_t<Op>{},
-    addr, value, policy);
-}
-
-/// The same with fewer tags.
-template <
-  class AddrPtr, dot_op Op, int ValueCount, class Kind1, Kind1 Tag1, class Kind2, Kind2 Tag2,
-  detail::if_in_order<detail::kinds<Kind1, Kind2>, dot_sem, dot_scope, dot_space> = 0>
-PTXGEN_DEVICE void red_noftz_L2_cache_hint(
-  constant<Kind1, Tag1>, constant<Kind2, Tag2>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-  uint64_t policy) {
-  return ::ptxgen::red_noftz_L2_cache_hint(
-    detail::tag_of<dot_sem, Tag1, Tag2>{}, detail::tag_of<dot_scope, Tag1, Tag2>{},
-    detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
-}
-
-template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(op, addr, detail::input<0>(value), others...))
-template <
-  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(space, op, addr, detail::input<0>(value), others...))
-template <
-  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(scope, space, op, addr, detail::input<0>(value), others...))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
-  detail::if_held<ValueType&&> = 0>
-PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(sem, scope, space, op, addr, detail::input<0>(value), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
-#endif
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#include "detail/late/red/sm90_ptx940.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void red_noftz(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
+template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  ::ptxgen::red_noftz(sizeof(Others)...); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -42,9 +42,7 @@ namespace ptxgen {
 /// @param addr What to update.
 /// @param value What to combine into it.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   BarrierPtr barrier) {
@@ -174,7 +172,7 @@ PTXGEN_DEVICE void red_async(
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and "
         "scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
@@ -201,10 +199,10 @@ PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> va
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr What to update.
 /// @param value What to combine into it.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -301,10 +299,14 @@ PTXGEN_DEVICE void red_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
+#else
+  PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
@@ -317,8 +319,7 @@ PTXGEN_DEVICE void red_async(
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr What to update.
 /// @param value What to combine into it.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
@@ -369,14 +370,14 @@ PTXGEN_DEVICE void red_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_async_mmio(Others...) {
+template <class... Others> PTXGEN_DEVICE void red_async_mmio(Others...) {
   PTXGEN_NEEDS_SM100_PTX870("red.async", "PTXGEN_HAS_RED_ASYNC_MMIO", true); }
 #endif
 

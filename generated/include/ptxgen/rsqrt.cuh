@@ -27,7 +27,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return `1 / sqrt(a)`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rsqrt_approx(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -38,7 +38,7 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
     asm("rsqrt.approx.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
@@ -51,9 +51,9 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return `1 / sqrt(a)`.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
-  PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64",
+  PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with f64", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64",
       detail::is<'f', 64, AType>);
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -64,7 +64,7 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }

@@ -5,7 +5,7 @@
 #define PTXGEN_SAD_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_SAD (PTXGEN_SM > 0)
 
@@ -25,8 +25,7 @@ namespace ptxgen {
 /// @return `c + |a - b|`, wrapped.
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
-  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_DEVICE AType sad(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
@@ -56,16 +55,20 @@ PTXGEN_DEVICE AType sad(AGiven a, BGiven b, CGiven c) {
     uint64_t d;
     asm("sad.u64 %0, %1, %2, %3;"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     uint64_t d;
     asm("sad.s64 %0, %1, %2, %3;"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 "
         "or s64; c is u16, s16, u32, s32, u64 or s64); see 'ptxgen show sad'");
   }

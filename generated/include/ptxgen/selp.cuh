@@ -7,6 +7,7 @@
 #define PTXGEN_SELP_CUH
 
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SELP (PTXGEN_SM > 0)
@@ -27,7 +28,7 @@ namespace ptxgen {
 /// @return The chosen value.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
@@ -61,10 +62,11 @@ PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
       "selp.b64 %0, %1, %2, c_;\n\t"
       "}"
       : "=l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 "
         "bytes); see 'ptxgen show selp'");
   }

@@ -9,8 +9,8 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/registers.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/tags/comparison.cuh"
 
@@ -77,7 +77,7 @@ namespace ptxgen {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -110,7 +110,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
     uint32_t d;
     asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -134,7 +135,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
     uint32_t d;
     asm(PTXGEN_SPLICE("set%3.u32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -170,12 +172,18 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.u32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.u32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -199,8 +207,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -250,7 +257,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.u32.u64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -292,7 +300,8 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.u32.s64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -357,11 +366,12 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.u32.b64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -390,7 +400,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, bool c, 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -423,7 +433,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
     uint32_t d;
     asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -447,7 +458,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
     uint32_t d;
     asm(PTXGEN_SPLICE("set%3.s32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -483,12 +495,18 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.s32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.s32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -512,8 +530,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -563,7 +580,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.s32.u64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -605,7 +623,8 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.s32.s64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -670,11 +689,12 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.s32.b64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -703,7 +723,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, bool c, 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -736,7 +756,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
     float d;
     asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -760,7 +781,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
     float d;
     asm(PTXGEN_SPLICE("set%3.f32.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
       !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
@@ -796,12 +818,18 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.f32.b64 %0, %1, %2;"
+        : "=f"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.f32.b64 %0, %1, %2;"
+        : "=f"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -825,8 +853,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -876,7 +903,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f32.u64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -918,7 +946,8 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f32.s64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -983,11 +1012,12 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f32.b64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1016,7 +1046,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1054,7 +1084,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     uint16_t d;
     asm(PTXGEN_SPLICE("set%3.f16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -1078,7 +1109,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     uint16_t d;
     asm(PTXGEN_SPLICE("set%3.f16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
@@ -1112,12 +1144,18 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.f16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.f16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1141,8 +1179,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1197,7 +1234,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f16.u64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1239,7 +1277,8 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f16.s64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -1302,11 +1341,12 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.f16.b64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1335,7 +1375,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1373,7 +1413,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     uint16_t d;
     asm(PTXGEN_SPLICE("set%3.bf16.u64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le,
@@ -1397,7 +1438,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     uint16_t d;
     asm(PTXGEN_SPLICE("set%3.bf16.s64 %0, %1, %2;", 3, ComparisonHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
@@ -1431,12 +1473,18 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
       detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.bf16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.bf16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1460,8 +1508,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1516,7 +1563,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.bf16.u64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1558,7 +1606,8 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.bf16.s64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -1621,11 +1670,12 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
       "set%4%5.bf16.b64 %0, %1, %2, c_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1683,7 +1733,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1749,7 +1799,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1815,7 +1865,7 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1848,8 +1898,7 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1886,8 +1935,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1924,9 +1972,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1963,8 +2009,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2002,9 +2047,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2041,8 +2084,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2080,9 +2122,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2119,8 +2159,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2158,9 +2197,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2197,8 +2234,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2236,9 +2272,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2275,8 +2309,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2314,9 +2347,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2353,8 +2384,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2392,9 +2422,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2431,8 +2459,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2470,9 +2497,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2509,8 +2534,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2548,9 +2572,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2587,8 +2609,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2628,7 +2649,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2668,9 +2689,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2711,9 +2730,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2750,8 +2767,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2789,9 +2805,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2828,8 +2842,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2867,9 +2880,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2906,8 +2917,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2945,9 +2955,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2984,8 +2992,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3023,9 +3030,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3062,8 +3067,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3101,9 +3105,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3140,8 +3142,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3179,9 +3180,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3218,8 +3217,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3257,9 +3255,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3296,8 +3292,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3335,9 +3330,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3374,8 +3367,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3413,9 +3405,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3452,8 +3442,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3491,9 +3480,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3530,8 +3517,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3569,9 +3555,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3608,8 +3592,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3647,9 +3630,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3686,8 +3667,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3725,9 +3705,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3764,8 +3742,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3803,9 +3780,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3842,8 +3817,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3881,9 +3855,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3911,9 +3883,7 @@ PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3940,9 +3910,7 @@ PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3970,9 +3938,7 @@ PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The mask.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,

@@ -9,10 +9,10 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
 #include "detail/shared/setp_body_1.cuh"
-#include "detail/shared/setp_body_2.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/tags/comparison.cuh"
 
@@ -77,13 +77,137 @@ namespace ptxgen {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::setp_body_1<detail::setp_body_1_words::setp_eq>(a, b);
-#else
-  return detail::setp_eq_written_out_1(a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.b16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.b32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.eq.b64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or "
+        "8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
@@ -97,7 +221,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_eq(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -122,13 +245,137 @@ PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::setp_body_1<detail::setp_body_1_words::setp_ne>(a, b);
-#else
-  return detail::setp_ne_written_out_1(a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.u16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.u32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.u64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.s16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.s32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.s64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.f32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.f64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.b16 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.b32 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
+    uint32_t p;
+    asm(
+      "{\n\t"
+      ".reg .pred p_;\n\t"
+      "setp.ne.b64 p_, %1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_;\n\t"
+      "}"
+      : "=r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
+    return detail::to<bool>(p);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or "
+        "8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+  }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
@@ -142,7 +389,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ne(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -167,10 +413,10 @@ PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lt(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::setp_body_2<detail::setp_body_2_words::setp_lt>(a, b);
+  return detail::setp_body_1<detail::setp_body_1_words::setp_lt>(a, b);
 #else
   return detail::setp_lt_written_out_1(a, b);
 #endif
@@ -187,7 +433,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_lt(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -212,10 +457,10 @@ PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_le(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::setp_body_2<detail::setp_body_2_words::setp_le>(a, b);
+  return detail::setp_body_1<detail::setp_body_1_words::setp_le>(a, b);
 #else
   return detail::setp_le_written_out_1(a, b);
 #endif
@@ -232,7 +477,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_le(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -257,10 +501,10 @@ PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_gt(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::setp_body_2<detail::setp_body_2_words::setp_gt>(a, b);
+  return detail::setp_body_1<detail::setp_body_1_words::setp_gt>(a, b);
 #else
   return detail::setp_gt_written_out_1(a, b);
 #endif
@@ -277,7 +521,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_gt(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -302,10 +545,10 @@ PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ge(AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::setp_body_2<detail::setp_body_2_words::setp_ge>(a, b);
+  return detail::setp_body_1<detail::setp_body_1_words::setp_ge>(a, b);
 #else
   return detail::setp_ge_written_out_1(a, b);
 #endif
@@ -322,7 +565,6 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ge(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -347,7 +589,7 @@ PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -380,11 +622,13 @@ PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -402,7 +646,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_lo(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -435,11 +679,13 @@ PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -457,7 +703,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ls(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -490,11 +736,13 @@ PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -512,7 +760,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_hi(AGiven&&, BGiven&&);
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -545,11 +793,13 @@ PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -565,7 +815,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_hs(AGiven&&, BGiven&&);
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -590,7 +840,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -603,7 +853,6 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_equ_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -626,7 +875,7 @@ PTXGEN_DEVICE bool setp_equ_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -651,7 +900,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -664,7 +913,6 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_neu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -687,7 +935,7 @@ PTXGEN_DEVICE bool setp_neu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -712,7 +960,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -725,7 +973,6 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ltu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -748,7 +995,7 @@ PTXGEN_DEVICE bool setp_ltu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -773,7 +1020,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -786,7 +1033,6 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_leu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -809,7 +1055,7 @@ PTXGEN_DEVICE bool setp_leu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -834,7 +1080,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -847,7 +1093,6 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gtu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -870,7 +1115,7 @@ PTXGEN_DEVICE bool setp_gtu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -895,7 +1140,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -908,7 +1153,6 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_geu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -931,7 +1175,7 @@ PTXGEN_DEVICE bool setp_geu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_num(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -956,7 +1200,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -969,7 +1213,6 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_num_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -992,7 +1235,7 @@ PTXGEN_DEVICE bool setp_num_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -1017,7 +1260,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -1030,7 +1273,6 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1058,7 +1300,7 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1117,7 +1359,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1168,7 +1411,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 4, ComparisonHint)
       : "=r"(p), "=r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), PTXGEN_TEXT(ComparisonHint));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -1273,7 +1517,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %1, 1, 0, q_;\n\t"
         "}"
         : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
       asm(
         "{\n\t"
@@ -1284,11 +1529,12 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %1, 1, 0, q_;\n\t"
         "}"
         : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -1312,8 +1558,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1369,7 +1614,8 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1417,7 +1663,8 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -1492,11 +1739,12 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}", 4, ComparisonHint, CombinationHint)
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -1518,8 +1766,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1586,7 +1833,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "=r"(p), "=r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -1646,7 +1894,8 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "=r"(p), "=r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -1741,12 +1990,13 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
       "selp.b32 %1, 1, 0, q_;\n\t"
       "}", 5, ComparisonHint, CombinationHint)
       : "=r"(p), "=r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -1818,7 +2068,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1856,7 +2106,7 @@ PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1895,9 +2145,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1939,8 +2187,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1980,9 +2227,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2024,8 +2269,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2065,9 +2309,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2109,8 +2351,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2151,9 +2392,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2200,8 +2439,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2246,9 +2484,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2295,8 +2531,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2341,9 +2576,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2390,8 +2623,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -26,7 +26,7 @@ namespace ptxgen {
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
@@ -47,7 +47,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) 
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
@@ -74,7 +74,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, 
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
@@ -95,7 +95,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
@@ -122,7 +122,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
@@ -143,7 +143,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
@@ -170,7 +170,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
@@ -191,7 +191,7 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp)
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);

@@ -35,7 +35,7 @@ namespace ptxgen {
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -58,7 +58,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -87,7 +87,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -110,7 +110,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -139,7 +139,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -162,7 +162,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -191,7 +191,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -214,7 +214,7 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, detail::lazy Lazy = detail::on_call>
+template <class ValueType>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");

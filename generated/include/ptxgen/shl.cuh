@@ -21,7 +21,7 @@ namespace ptxgen {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and gives 0.
 /// @return The shifted value.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType shl(AType a, uint32_t amount) {
   if constexpr (sizeof(AType) == 2) {
     uint16_t d;
@@ -36,7 +36,7 @@ PTXGEN_DEVICE AType shl(AType a, uint32_t amount) {
     asm("shl.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(amount));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "shl has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show shl'");
   }
 }

@@ -24,7 +24,7 @@ namespace ptxgen {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
   if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
@@ -51,7 +51,7 @@ PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
     asm("shr.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(amount));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "shr has no form with these operand types (a is s16, s32, s64 or any type of 2, 4 or 8 bytes); see 'ptxgen "
         "show shr'");
   }
@@ -65,7 +65,6 @@ PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t shr_u16(uint16_t a, uint32_t amount) {
   uint16_t d;
   asm("shr.u16 %0, %1, %2;" : "=h"(d) : "h"(a), "r"(amount));
@@ -80,7 +79,6 @@ PTXGEN_DEVICE uint16_t shr_u16(uint16_t a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t shr_u32(uint32_t a, uint32_t amount) {
   uint32_t d;
   asm("shr.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(amount));
@@ -95,7 +93,6 @@ PTXGEN_DEVICE uint32_t shr_u32(uint32_t a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t shr_u64(uint64_t a, uint32_t amount) {
   uint64_t d;
   asm("shr.u64 %0, %1, %2;" : "=l"(d) : "l"(a), "r"(amount));

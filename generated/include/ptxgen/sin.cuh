@@ -23,7 +23,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The angle in radians; with `.ftz`, a subnormal counts as zero.
 /// @return The sine.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sin_approx(float a) {
   float d;
   asm("sin.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -37,7 +36,6 @@ PTXGEN_DEVICE float sin_approx(float a) {
 /// Needs any target.
 /// @param a The angle in radians; with `.ftz`, a subnormal counts as zero.
 /// @return The sine.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sin_approx_ftz(float a) {
   float d;
   asm("sin.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

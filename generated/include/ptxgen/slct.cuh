@@ -5,6 +5,7 @@
 #define PTXGEN_SLCT_CUH
 
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SLCT_B16_S32 (PTXGEN_SM > 0)
@@ -119,7 +120,8 @@ PTXGEN_DEVICE AType slct_b64_s32(AGiven a, BGiven b, int32_t c) {
   uint64_t d;
   asm("slct.b64.s32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(c));
   return detail::to<AType>(d);
 }
 
@@ -144,7 +146,8 @@ PTXGEN_DEVICE AType slct_b64_f32(AGiven a, BGiven b, float c) {
   uint64_t d;
   asm("slct.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c));
   return detail::to<AType>(d);
 }
 
@@ -209,7 +212,8 @@ PTXGEN_DEVICE AType slct_ftz_b64_f32(AGiven a, BGiven b, float c) {
   uint64_t d;
   asm("slct.ftz.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c));
   return detail::to<AType>(d);
 }
 

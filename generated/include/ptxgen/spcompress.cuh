@@ -14,6 +14,7 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/spcompress_body_1.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
@@ -41,9 +42,7 @@ namespace ptxgen {
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -61,9 +60,11 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b8_b2_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::spcompress_b8_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::spcompress_b8_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
 /// Keeps two of every four packed values, and reports their positions.
 ///
@@ -75,9 +76,7 @@ PTXGEN_DEVICE auto spcompress_b8_b2_sp_2_4(
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -85,63 +84,64 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
-    detail::registers<uint32_t, 1> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[1];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(kept_reg[0])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
-    detail::registers<uint32_t, 2> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[2];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 4 && DenseCount == 8) {
-    detail::registers<uint32_t, 4> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[4];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x4 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]),
-        "=r"(kept_reg.r[3])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
-        "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]),
+        "=r"(kept_reg[3])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
+        "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 8 && DenseCount == 16) {
-    detail::registers<uint32_t, 8> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, "
-        "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27}, %28;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(kept_reg.r[0]),
-        "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3]), "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]),
-        "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
-      : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+    uint32_t kept_reg[8];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+        "{%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27}, %28;"
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(kept_reg[0]),
+        "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]), "=r"(kept_reg[4]), "=r"(kept_reg[5]),
+        "=r"(kept_reg[6]), "=r"(kept_reg[7])
+      : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 16 && DenseCount == 32) {
-    detail::registers<uint32_t, 16> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("spcompress.b8.b4.sp::2:4.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, "
-        "%17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, "
-        "%38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56;"
+    uint32_t kept_reg[16];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("spcompress.b8.b4.sp::2:4.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "{%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23}, "
+        "{%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56;"
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
-        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg.r)
-      : PTXGEN_EACH_32("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_16("=r", kept_reg)
+      : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 32 && DenseCount == 64) {
-    detail::registers<uint32_t, 32> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[32];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
         "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47}, "
         "{%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, "
         "%69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, "
         "%91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, "
         "%110, %111}, %112;"
-      : PTXGEN_EACH_16("=r", indices), PTXGEN_EACH_32("=r", kept_reg.r)
-      : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : PTXGEN_EACH_16("=r", indices), PTXGEN_EACH_32("=r", kept_reg)
+      : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 32 && KeptCount == 64 && DenseCount == 128) {
-    detail::registers<uint32_t, 64> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[64];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, "
         "%43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, "
         "%65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, "
@@ -153,11 +153,11 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
         "%179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, "
         "%197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, %209, %210, %211, %212, %213, %214, "
         "%215, %216, %217, %218, %219, %220, %221, %222, %223}, %224;"
-      : PTXGEN_EACH_32("=r", indices), PTXGEN_EACH_64("=r", kept_reg.r)
-      : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : PTXGEN_EACH_32("=r", indices), PTXGEN_EACH_64("=r", kept_reg)
+      : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<IndicesCount>,
         "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, "
         "8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
@@ -166,9 +166,11 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b8_b4_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::spcompress_b8_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::spcompress_b8_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
 /// Keeps two of every four packed values, and reports their positions.
 ///
@@ -180,9 +182,7 @@ PTXGEN_DEVICE auto spcompress_b8_b4_sp_2_4(
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -190,76 +190,77 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
-    detail::registers<uint32_t, 1> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[1];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(kept_reg[0])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
-    detail::registers<uint32_t, 2> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[2];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, %5, %6}, %7;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
-    detail::registers<uint32_t, 4> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[4];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, {%5, %6, %7, %8, %9, %10, %11, %12}, %13;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
-        "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
+        "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 8 && DenseCount == 16) {
-    detail::registers<uint32_t, 8> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16, "
-        "%17, %18, %19, %20, %21, %22, %23, %24}, %25;"
-      : "=r"(indices[0]), "=r"(kept_reg.r[0]), "=r"(kept_reg.r[1]), "=r"(kept_reg.r[2]), "=r"(kept_reg.r[3]),
-        "=r"(kept_reg.r[4]), "=r"(kept_reg.r[5]), "=r"(kept_reg.r[6]), "=r"(kept_reg.r[7])
-      : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+    uint32_t kept_reg[8];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, "
+        "{%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24}, %25;"
+      : "=r"(indices[0]), "=r"(kept_reg[0]), "=r"(kept_reg[1]), "=r"(kept_reg[2]), "=r"(kept_reg[3]),
+        "=r"(kept_reg[4]), "=r"(kept_reg[5]), "=r"(kept_reg[6]), "=r"(kept_reg[7])
+      : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 16 && DenseCount == 32) {
-    detail::registers<uint32_t, 16> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[16];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x16 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "
         "%17}, {%18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, "
         "%38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}, %50;"
-      : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_16("=r", kept_reg.r)
-      : PTXGEN_EACH_32("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+      : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_16("=r", kept_reg)
+      : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 32 && DenseCount == 64) {
-    detail::registers<uint32_t, 32> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    uint32_t kept_reg[32];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("spcompress.b16.b2.sp::2:4.x32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "
-        "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35}, {%36, %37, "
-        "%38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, "
-        "%60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, "
-        "%82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}, %100;"
-      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_32("=r", kept_reg.r)
-      : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+        "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
+        "%57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, "
+        "%79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}, "
+        "%100;"
+      : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_32("=r", kept_reg)
+      : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 64 && DenseCount == 128) {
-    detail::registers<uint32_t, 64> kept_reg;
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("spcompress.b16.b2.sp::2:4.x64 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, "
-        "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, "
-        "%39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, "
-        "%61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, "
-        "%82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, "
-        "%103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, "
-        "%121, %122, %123, %124, %125, %126, %127, %128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, "
-        "%139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, "
-        "%157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, "
-        "%175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, "
-        "%193, %194, %195, %196, %197, %198, %199}, %200;"
+    uint32_t kept_reg[64];
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("spcompress.b16.b2.sp::2:4.x64 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "{%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
+        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
+        "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
+        "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, "
+        "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, "
+        "%130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, "
+        "%148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, "
+        "%166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, "
+        "%184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199}, %200;"
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), "=r"(indices[4]),
-        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg.r)
-      : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
-    detail::assign(kept, kept_reg);
+        "=r"(indices[5]), "=r"(indices[6]), "=r"(indices[7]), PTXGEN_EACH_64("=r", kept_reg)
+      : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor));
+    detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<IndicesCount>,
         "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, "
         "32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
@@ -268,9 +269,11 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b16_b2_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::spcompress_b16_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::spcompress_b16_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
 /// Keeps two of every four packed values, and reports their positions.
 ///
@@ -282,9 +285,7 @@ PTXGEN_DEVICE auto spcompress_b16_b2_sp_2_4(
 /// @param kept The kept values, packed.
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -302,18 +303,24 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b16_b4_sp_2_4(
-  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::spcompress_b16_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::spcompress_b16_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 #endif
 

@@ -13,6 +13,7 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/spdecompress_body_1.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 (PTXGEN_SM_107A)
@@ -57,68 +58,66 @@ namespace ptxgen {
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -126,8 +125,10 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -138,9 +139,7 @@ PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
@@ -156,8 +155,10 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -168,61 +169,59 @@ PTXGEN_DEVICE auto spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b2.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 "
         "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -230,8 +229,10 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -242,72 +243,69 @@ PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:4.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+      : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -315,8 +313,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -327,72 +327,69 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
         "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
+      : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -400,8 +397,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -412,63 +411,60 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:16.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
-        "%136, %137, %138, %139};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+        "{%132, %133, %134, %135, %136, %137, %138, %139};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2 or 4 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
@@ -476,8 +472,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -488,74 +486,71 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:4.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
-        "%26, %27};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+        "{%20, %21, %22, %23, %24, %25, %26, %27};"
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, "
+        "{%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+      : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
         "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
         "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -563,8 +558,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -575,75 +572,72 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:8.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:8.x2 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+      : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, "
-        "%137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
-        "%155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
-        "%173, %174, %175};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -651,8 +645,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -663,65 +659,62 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
         "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
+      : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -729,8 +722,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -741,79 +736,77 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:8.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:8.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:8.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
-        "%26, %27};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+        "{%20, %21, %22, %23, %24, %25, %26, %27};"
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, "
+        "{%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+      : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
         "%75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
         "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 32 && KeptCount == 64) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, "
-        "%137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, "
-        "%155, %156, %157, %158, %159}, {%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, "
-        "%173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, "
-        "%191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, "
-        "%209, %210, %211, %212, %213, %214, %215, %216, %217, %218, %219, %220, %221, %222, %223};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, "
+        "%146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159}, "
+        "{%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, "
+        "%178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, "
+        "%196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, %209, %210, %211, %212, %213, "
+        "%214, %215, %216, %217, %218, %219, %220, %221, %222, %223};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -821,8 +814,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_4_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_4_8(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -833,68 +828,65 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:16.x1 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:16.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::4:16.x4 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87};"
+      : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, "
-        "%136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
-        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
-        "%172, %173, %174, %175};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -902,8 +894,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_4_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_4_16(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -914,65 +908,62 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:2.x4 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b8.b4.sp::1:2.x16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, "
-        "%26, %27};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, "
+        "{%20, %21, %22, %23, %24, %25, %26, %27};"
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, "
+        "{%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55};"
+      : PTXGEN_EACH_32("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, "
         "4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -980,8 +971,10 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b8_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -992,70 +985,68 @@ PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& in
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2};"
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:2.x2 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:2.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:2.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, "
+        "{%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-        "%96, %97, %98, %99};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, "
+        "%89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1063,8 +1054,10 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1075,70 +1068,68 @@ PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36, %37, %38, %39, %40};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, "
+        "{%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 32) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
-        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
-        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+        "{%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, "
+        "%150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1146,8 +1137,10 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1158,75 +1151,73 @@ PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, "
+        "{%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-        "%96, %97, %98, %99};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, "
+        "%89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 64) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b2.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
         "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
         "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
         "%172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, "
         "%190, %191, %192, %193, %194, %195, %196, %197, %198, %199};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
+      : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -1234,8 +1225,10 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1246,9 +1239,7 @@ PTXGEN_DEVICE auto spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
@@ -1264,8 +1255,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1276,71 +1269,69 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x2 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
         "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
         "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
+      : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1348,8 +1339,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1360,61 +1353,59 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:8.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
-        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+        "{%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -1422,8 +1413,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1434,54 +1427,52 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::1:16.x8 {" PTXGEN_FIRST_64 "}, {%64}, {%65, %66, %67, %68};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, "
-        "%136, %137};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, "
+        "{%130, %131, %132, %133, %134, %135, %136, %137};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or "
         "2 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
@@ -1489,8 +1480,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1501,75 +1494,74 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& 
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:4.x1 {%0, %1}, {%2}, {%3};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:4.x2 {%0, %1, %2, %3}, {%4}, {%5, %6};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:4.x4 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};"
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-        "%96, %97, %98, %99, %100, %101, %102, %103};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
+        "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};"
+      : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 64) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, "
-        "%136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
-        "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, "
-        "%172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, "
-        "%190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, "
+        "%180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, "
+        "%198, %199, %200, %201, %202, %203, %204, %205, %206, %207};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -1577,8 +1569,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1589,64 +1583,62 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:8.x1 {%0, %1, %2, %3}, {%4}, {%5};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:8.x2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:8.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, "
-        "%74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, "
+        "{%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83};"
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, "
         "{%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, "
         "%154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
+      : PTXGEN_EACH_128("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1654,8 +1646,10 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1666,54 +1660,52 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& i
 /// @param dense The groups, packed.
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:16.x1 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9};"
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18};"
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36};"
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("spdecompress.b16.b4.sp::2:16.x8 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73};"
-      : PTXGEN_EACH_64("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_64("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 128> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, "
-        "%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
-      : PTXGEN_EACH_128("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[128];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, "
+        "{%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147};"
+      : PTXGEN_EACH_128("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 "
         "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -1721,53 +1713,77 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
 
 template <
   class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::spdecompress_b16_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 #endif
 

@@ -28,7 +28,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_approx(float a) {
   float d;
   asm("sqrt.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -42,7 +41,6 @@ PTXGEN_DEVICE float sqrt_approx(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_approx_ftz(float a) {
   float d;
   asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -57,7 +55,7 @@ PTXGEN_DEVICE float sqrt_approx_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType sqrt_rn(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -68,7 +66,7 @@ PTXGEN_DEVICE AType sqrt_rn(AType a) {
     asm("sqrt.rn.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -80,7 +78,6 @@ PTXGEN_DEVICE AType sqrt_rn(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rn_ftz(float a) {
   float d;
   asm("sqrt.rn.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -95,7 +92,7 @@ PTXGEN_DEVICE float sqrt_rn_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType sqrt_rz(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -106,7 +103,7 @@ PTXGEN_DEVICE AType sqrt_rz(AType a) {
     asm("sqrt.rz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -118,7 +115,6 @@ PTXGEN_DEVICE AType sqrt_rz(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rz_ftz(float a) {
   float d;
   asm("sqrt.rz.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -133,7 +129,7 @@ PTXGEN_DEVICE float sqrt_rz_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType sqrt_rm(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -144,7 +140,7 @@ PTXGEN_DEVICE AType sqrt_rm(AType a) {
     asm("sqrt.rm.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -156,7 +152,6 @@ PTXGEN_DEVICE AType sqrt_rm(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rm_ftz(float a) {
   float d;
   asm("sqrt.rm.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -171,7 +166,7 @@ PTXGEN_DEVICE float sqrt_rm_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType sqrt_rp(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     float d;
@@ -182,7 +177,7 @@ PTXGEN_DEVICE AType sqrt_rp(AType a) {
     asm("sqrt.rp.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -194,7 +189,6 @@ PTXGEN_DEVICE AType sqrt_rp(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rp_ftz(float a) {
   float d;
   asm("sqrt.rp.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

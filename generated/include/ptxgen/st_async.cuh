@@ -42,7 +42,7 @@ namespace ptxgen {
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <class AddrPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
@@ -50,8 +50,8 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments",
-      "PTXGEN_HAS_ST_ASYNC_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with b128", "PTXGEN_HAS_ST_ASYNC_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4, 8 or 16 bytes); see 'ptxgen show st.async'");
   }
@@ -139,9 +139,7 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, Barrie
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
       "st.async takes space_cluster or space_generic here");
@@ -152,72 +150,72 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(detail::as_generic(barrier))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(detail::as_generic(barrier))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show "
         "st.async'");
@@ -239,9 +237,10 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], 
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -357,10 +356,14 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
+#else
+  PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
+  return detail::refused<void>(sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value);
+#endif
 }
 
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
@@ -380,7 +383,7 @@ PTXGEN_DEVICE auto st_async(SpaceType space, AddrType addr, ValueType&& value, O
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
@@ -440,14 +443,14 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_async_mmio(Others...) {
+template <class... Others> PTXGEN_DEVICE void st_async_mmio(Others...) {
   PTXGEN_NEEDS_SM100_PTX870("st.async", "PTXGEN_HAS_ST_ASYNC_MMIO", true); }
 #endif
 

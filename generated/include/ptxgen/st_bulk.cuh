@@ -31,7 +31,7 @@ namespace ptxgen {
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
@@ -50,7 +50,7 @@ PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "st.bulk takes space_shared or space_generic here");
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
       : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
+    static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
 }
 
@@ -77,7 +77,7 @@ PTXGEN_DEVICE auto st_bulk(Others... others)
   PTXGEN_CALLS(::ptxgen::st_bulk<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
 #endif
 
@@ -91,7 +91,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> /
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "st.bulk takes space_shared or space_generic here");
@@ -128,7 +128,7 @@ PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n
       : "l"(detail::as_generic(addr)), "r"(size), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
+    static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
 }
 
@@ -137,7 +137,7 @@ PTXGEN_DEVICE auto st_bulk_size32(Others... others)
   PTXGEN_CALLS(::ptxgen::st_bulk_size32<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk_size32(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk_size32(Others...) {
   PTXGEN_NEEDS_SM100_PTX900("st.bulk", "PTXGEN_HAS_ST_BULK_SIZE32", true); }
 #endif
 

@@ -22,7 +22,7 @@ namespace ptxgen {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @param saved What `stacksave` returned in the same function, unchanged.
-template <class SavedType, detail::lazy Lazy = detail::on_call>
+template <class SavedType>
 PTXGEN_DEVICE void stackrestore(SavedType saved) {
   PTXGEN_NEEDS_SM52_PTX730("stackrestore", "PTXGEN_HAS_STACKRESTORE", true);
   if constexpr (detail::is<'u', 32, SavedType>) {
@@ -30,7 +30,7 @@ PTXGEN_DEVICE void stackrestore(SavedType saved) {
   } else if constexpr (detail::is<'u', 64, SavedType>) {
     asm volatile("stackrestore.u64 %0;" : : "l"(detail::to<uint64_t>(saved)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(SavedType)>,
         "stackrestore has no form with these operand types (saved is u32 or u64); see 'ptxgen show stackrestore'");
   }
 }

@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -39,61 +39,61 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_STMATRIX_M8N8", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.b16 [%0], {%1};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.b16 [%0], {%1, %2};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -120,7 +120,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8(SpaceType space, RowType row, AType&& a)
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -128,61 +128,61 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_STMATRIX_M8N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.b16 [%0], {%1};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.b16 [%0], {%1, %2};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -211,7 +211,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans(SpaceType space, RowType row, AType&& a)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -219,61 +219,61 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.b8 [%0], {%1};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.b8 [%0], {%1, %2};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.b8 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0])
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1])
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -293,7 +293,8 @@ PTXGEN_DEVICE auto stmatrix_m16n8_trans(SpaceType space, RowType row, AType&& a)
   PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
+  detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
 #endif
 

@@ -15,8 +15,8 @@
 
 #include "detail/formats.cuh"
 #include "detail/holders.cuh"
+#include "detail/peers.cuh"
 #include "detail/refusal.cuh"
-#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -184,7 +184,7 @@ namespace ptxgen {
 /// @return The difference.
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
@@ -196,7 +196,10 @@ PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
-    asm("sub.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("sub.u64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
@@ -208,7 +211,10 @@ PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
-    asm("sub.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("sub.s64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -219,7 +225,7 @@ PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
     asm("sub.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show sub'");
   }
@@ -236,7 +242,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable sub(AGiven&&, BGiven&&);
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.u8x4", "PTXGEN_HAS_SUB_U8X4", true);
@@ -253,7 +259,7 @@ PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.s8x4", "PTXGEN_HAS_SUB_S8X4", true);
@@ -271,7 +277,7 @@ PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
   if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
@@ -282,7 +288,7 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
     asm("sub.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see 'ptxgen show sub'");
   }
 }
@@ -295,7 +301,7 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.u8x4", "PTXGEN_HAS_SUB_SAT_U8X4", true);
@@ -312,7 +318,7 @@ PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.s8x4", "PTXGEN_HAS_SUB_SAT_S8X4", true);
@@ -329,7 +335,7 @@ PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", "PTXGEN_HAS_SUB_F32X2", true);
@@ -346,7 +352,6 @@ PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_ftz(float a, float b) {
   float d;
   asm("sub.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -361,7 +366,7 @@ PTXGEN_DEVICE float sub_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", "PTXGEN_HAS_SUB_FTZ_F32X2", true);
@@ -378,7 +383,6 @@ PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_ftz_sat(float a, float b) {
   float d;
   asm("sub.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -394,7 +398,7 @@ PTXGEN_DEVICE float sub_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -405,7 +409,7 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
     asm("sub.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
@@ -418,7 +422,7 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", "PTXGEN_HAS_SUB_RN_F32X2", true);
@@ -435,7 +439,6 @@ PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat(float a, float b) {
   float d;
   asm("sub.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -450,7 +453,6 @@ PTXGEN_DEVICE float sub_rn_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
   float d;
   asm("sub.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -465,7 +467,7 @@ PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", "PTXGEN_HAS_SUB_RN_FTZ_F32X2", true);
@@ -482,7 +484,6 @@ PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_ftz_sat(float a, float b) {
   float d;
   asm("sub.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -498,7 +499,7 @@ PTXGEN_DEVICE float sub_rn_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -509,7 +510,7 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
     asm("sub.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
@@ -522,7 +523,7 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2", true);
@@ -539,7 +540,6 @@ PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat(float a, float b) {
   float d;
   asm("sub.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -554,7 +554,6 @@ PTXGEN_DEVICE float sub_rz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
   float d;
   asm("sub.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -569,7 +568,7 @@ PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F32X2", true);
@@ -586,7 +585,6 @@ PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_ftz_sat(float a, float b) {
   float d;
   asm("sub.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -602,7 +600,7 @@ PTXGEN_DEVICE float sub_rz_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -613,7 +611,7 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
     asm("sub.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
@@ -626,7 +624,7 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", "PTXGEN_HAS_SUB_RM_F32X2", true);
@@ -643,7 +641,6 @@ PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat(float a, float b) {
   float d;
   asm("sub.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -658,7 +655,6 @@ PTXGEN_DEVICE float sub_rm_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
   float d;
   asm("sub.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -673,7 +669,7 @@ PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", "PTXGEN_HAS_SUB_RM_FTZ_F32X2", true);
@@ -690,7 +686,6 @@ PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_ftz_sat(float a, float b) {
   float d;
   asm("sub.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -706,7 +701,7 @@ PTXGEN_DEVICE float sub_rm_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
@@ -717,7 +712,7 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
     asm("sub.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
@@ -730,7 +725,7 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", "PTXGEN_HAS_SUB_RP_F32X2", true);
@@ -747,7 +742,6 @@ PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat(float a, float b) {
   float d;
   asm("sub.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -762,7 +756,6 @@ PTXGEN_DEVICE float sub_rp_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
   float d;
   asm("sub.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -777,7 +770,7 @@ PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", "PTXGEN_HAS_SUB_RP_FTZ_F32X2", true);
@@ -794,7 +787,6 @@ PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
   float d;
   asm("sub.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -809,7 +801,7 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -828,7 +820,7 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -847,7 +839,7 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -866,7 +858,7 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -885,7 +877,7 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -904,7 +896,7 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -923,7 +915,7 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -942,7 +934,7 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -961,7 +953,7 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -980,7 +972,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -999,7 +991,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1018,7 +1010,7 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1037,7 +1029,7 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1056,7 +1048,7 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1075,7 +1067,7 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1094,7 +1086,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1113,7 +1105,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1132,7 +1124,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1151,7 +1143,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1172,7 +1164,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1193,7 +1185,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1214,7 +1206,7 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1235,7 +1227,7 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1256,7 +1248,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1277,7 +1269,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1298,7 +1290,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1319,7 +1311,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1340,7 +1332,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1361,7 +1353,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1382,7 +1374,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -1395,50 +1387,6 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-/// Subtracts single-precision pairs, and narrows the result toward zero.
-///
-///     sub.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "sub: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
-  uint32_t d;
-  asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-/// Subtracts single-precision pairs, and narrows the result toward zero.
-///
-///     sub.rz.bf16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "sub: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
-  uint32_t d;
-  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
 ///
 ///     sub.e5m2x4.e5m2x4 d, a, b;
@@ -1447,7 +1395,7 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1466,7 +1414,7 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1487,7 +1435,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1508,7 +1456,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1529,7 +1477,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1551,7 +1499,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1572,7 +1520,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1595,7 +1543,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1616,7 +1564,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1635,7 +1583,7 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1656,7 +1604,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1677,7 +1625,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1699,7 +1647,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1720,7 +1668,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1743,7 +1691,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1765,7 +1713,7 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1789,7 +1737,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1813,7 +1761,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1837,7 +1785,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1862,7 +1810,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1884,7 +1832,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1908,7 +1856,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1932,7 +1880,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1954,7 +1902,7 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1978,7 +1926,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2002,7 +1950,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -2027,7 +1975,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2049,7 +1997,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2073,7 +2021,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -2094,7 +2042,7 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -2117,7 +2065,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2140,7 +2088,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2163,7 +2111,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -2187,7 +2135,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -2208,7 +2156,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2231,7 +2179,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -2254,7 +2202,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -2275,7 +2223,7 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2298,7 +2246,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2321,7 +2269,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -2345,7 +2293,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2366,7 +2314,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2389,7 +2337,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -2411,7 +2359,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -2435,7 +2383,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2459,7 +2407,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2483,7 +2431,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -2508,7 +2456,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -2530,7 +2478,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2554,7 +2502,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -2578,7 +2526,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -2600,7 +2548,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -2624,7 +2572,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -2648,7 +2596,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -2673,7 +2621,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -2695,7 +2643,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -2711,412 +2659,107 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-/// Widens `a` to single precision, then subtracts `b`.
+/// Subtracts single-precision pairs, and narrows the result toward zero.
 ///
-///     sub.f32.f16 d, a, b;
+///     sub.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
 ///
-/// Needs sm_100 or later with PTX 8.6.
+/// Needs sm_107f with PTX 9.4.
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", "PTXGEN_HAS_SUB_F32_F16", true);
-  float d;
-  asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
+template <class Result = uint32_t, class AType, class BType>
+PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "sub: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
 }
 
-/// Widens `a` to single precision, then subtracts `b`.
+/// Subtracts single-precision pairs, and narrows the result toward zero.
 ///
-///     sub.f32.bf16 d, a, b;
+///     sub.rz.bf16x2.f32x2.f32x2 d, a, b;
 ///
-/// Needs sm_100 or later with PTX 8.6.
+/// Needs sm_107f with PTX 9.4.
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", "PTXGEN_HAS_SUB_F32_BF16", true);
-  float d;
-  asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", "PTXGEN_HAS_SUB_SAT_F32_F16", true);
-  float d;
-  asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", "PTXGEN_HAS_SUB_SAT_F32_BF16", true);
-  float d;
-  asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", "PTXGEN_HAS_SUB_RN_F32_F16", true);
-  float d;
-  asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", "PTXGEN_HAS_SUB_RN_F32_BF16", true);
-  float d;
-  asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true);
-  float d;
-  asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true);
-  float d;
-  asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", "PTXGEN_HAS_SUB_RZ_F32_F16", true);
-  float d;
-  asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", "PTXGEN_HAS_SUB_RZ_F32_BF16", true);
-  float d;
-  asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true);
-  float d;
-  asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true);
-  float d;
-  asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", "PTXGEN_HAS_SUB_RM_F32_F16", true);
-  float d;
-  asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", "PTXGEN_HAS_SUB_RM_F32_BF16", true);
-  float d;
-  asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true);
-  float d;
-  asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true);
-  float d;
-  asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", "PTXGEN_HAS_SUB_RP_F32_F16", true);
-  float d;
-  asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", "PTXGEN_HAS_SUB_RP_F32_BF16", true);
-  float d;
-  asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true);
-  float d;
-  asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true);
-  float d;
-  asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
+template <class Result = uint32_t, class AType, class BType>
+PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "sub: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+#include "detail/late/sub/sm100_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE float sub_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_BF16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true); return {}; }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

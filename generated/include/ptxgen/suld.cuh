@@ -9,10 +9,8 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/suld_b_body_1.cuh"
-#include "detail/shared/suld_b_body_2.cuh"
-#include "detail/shared/suld_b_body_3.cuh"
-#include "detail/shared/suld_b_body_4.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -40,7 +38,7 @@ namespace ptxgen {
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -85,7 +83,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(DType)>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes); see 'ptxgen show suld'");
   }
@@ -106,8 +104,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -119,7 +116,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<2>;\n\t"
@@ -127,33 +124,33 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
+    uint16_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
+    uint64_t d_reg[2];
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1])
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 d_<4>;\n\t"
@@ -163,26 +160,26 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3;\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
+    uint16_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(surface), "r"(coords[0]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -207,7 +204,7 @@ PTXGEN_DEVICE auto suld_b_1d(DType&& d, SurfaceType surface, CoordsType&& coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -218,7 +215,44 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_2d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    uint16_t d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "suld.b.2d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    uint16_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    uint32_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    uint64_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_2d_written_out_1(d, surface, coords, Hints{}...);
 #endif
@@ -236,8 +270,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -248,7 +281,74 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_2<detail::suld_b_body_2_words::suld_b_2d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "suld.b.2d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    uint32_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    uint64_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "suld.b.2d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    uint32_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_2d_written_out_2(d, surface, coords, Hints{}...);
 #endif
@@ -270,7 +370,7 @@ PTXGEN_DEVICE auto suld_b_2d(DType&& d, SurfaceType surface, CoordsType&& coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -281,7 +381,48 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_3<detail::suld_b_body_3_words::suld_b_3d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    uint16_t d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "suld.b.3d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    uint16_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    uint32_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    uint64_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_3d_written_out_1(d, surface, coords, Hints{}...);
 #endif
@@ -299,8 +440,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -311,7 +451,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_4<detail::suld_b_body_4_words::suld_b_3d>(d, surface, coords, Hints{}...);
+  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_3d>(d, surface, coords, Hints{}...);
 #else
   return detail::suld_b_3d_written_out_2(d, surface, coords, Hints{}...);
 #endif
@@ -333,7 +473,7 @@ PTXGEN_DEVICE auto suld_b_3d(DType&& d, SurfaceType surface, CoordsType&& coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -344,7 +484,44 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_a1d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    uint16_t d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "suld.b.a1d%4.b8%5 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    uint16_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    uint32_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    uint64_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_a1d_written_out_1(d, surface, coords, Hints{}...);
 #endif
@@ -362,8 +539,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -374,7 +550,74 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_2<detail::suld_b_body_2_words::suld_b_a1d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<2>;\n\t"
+      "suld.b.a1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    uint32_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    uint64_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "suld.b.a1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    uint32_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_a1d_written_out_2(d, surface, coords, Hints{}...);
 #endif
@@ -396,7 +639,7 @@ PTXGEN_DEVICE auto suld_b_a1d(DType&& d, SurfaceType surface, CoordsType&& coord
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -407,7 +650,48 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_3<detail::suld_b_body_3_words::suld_b_a2d>(d, surface, coords, Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    uint16_t d_reg;
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_;\n\t"
+      "suld.b.a2d%6.b8%7 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    uint16_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    uint32_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    uint64_t d_reg;
+    asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
+      : "=l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::suld_b_a2d_written_out_1(d, surface, coords, Hints{}...);
 #endif
@@ -425,8 +709,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -437,7 +720,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::suld_b_body_4<detail::suld_b_body_4_words::suld_b_a2d>(d, surface, coords, Hints{}...);
+  return detail::suld_b_body_1<detail::suld_b_body_1_words::suld_b_a2d>(d, surface, coords, Hints{}...);
 #else
   return detail::suld_b_a2d_written_out_2(d, surface, coords, Hints{}...);
 #endif

@@ -27,7 +27,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_width(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.width.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -41,7 +40,6 @@ PTXGEN_DEVICE uint32_t suq_width(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_height(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.height.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -55,7 +53,6 @@ PTXGEN_DEVICE uint32_t suq_height(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_depth(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.depth.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -69,7 +66,6 @@ PTXGEN_DEVICE uint32_t suq_depth(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_channel_data_type(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.channel_data_type.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -83,7 +79,6 @@ PTXGEN_DEVICE uint32_t suq_channel_data_type(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.channel_order.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");

@@ -43,8 +43,7 @@ namespace ptxgen {
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -53,10 +52,9 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SURED_B_1D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -89,7 +87,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -99,8 +97,9 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_b_1d(op, surface, detail::input<1>(coords), others...))
+PTXGEN_DEVICE void sured_b_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_b_1d(op, surface, detail::input<1>(coords), others...);
+}
 
 /// Combines a value into a place of a surface, addressed in bytes.
 ///
@@ -114,8 +113,7 @@ PTXGEN_DEVICE auto sured_b_1d(OpType op, SurfaceType surface, CoordsType&& coord
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -124,10 +122,9 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SURED_B_2D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -160,7 +157,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -170,8 +167,9 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_b_2d(op, surface, detail::input<2>(coords), others...))
+PTXGEN_DEVICE void sured_b_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_b_2d(op, surface, detail::input<2>(coords), others...);
+}
 
 /// Combines a value into a place of a surface, addressed in bytes.
 ///
@@ -185,8 +183,7 @@ PTXGEN_DEVICE auto sured_b_2d(OpType op, SurfaceType surface, CoordsType&& coord
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -195,10 +192,9 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SURED_B_3D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -231,7 +227,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -241,8 +237,9 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_b_3d(op, surface, detail::input<4>(coords), others...))
+PTXGEN_DEVICE void sured_b_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_b_3d(op, surface, detail::input<4>(coords), others...);
+}
 
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
@@ -256,8 +253,7 @@ PTXGEN_DEVICE auto sured_b_3d(OpType op, SurfaceType surface, CoordsType&& coord
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -266,7 +262,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with b64", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -281,7 +277,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -291,8 +287,9 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_p_1d(op, surface, detail::input<1>(coords), others...))
+PTXGEN_DEVICE void sured_p_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_p_1d(op, surface, detail::input<1>(coords), others...);
+}
 
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
@@ -306,8 +303,7 @@ PTXGEN_DEVICE auto sured_p_1d(OpType op, SurfaceType surface, CoordsType&& coord
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -316,7 +312,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with b64", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -331,7 +327,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -341,8 +337,9 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_p_2d(op, surface, detail::input<2>(coords), others...))
+PTXGEN_DEVICE void sured_p_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_p_2d(op, surface, detail::input<2>(coords), others...);
+}
 
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
@@ -356,8 +353,7 @@ PTXGEN_DEVICE auto sured_p_2d(OpType op, SurfaceType surface, CoordsType&& coord
 /// @param coords The place.
 /// @param value What to combine into it.
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -366,7 +362,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with b64", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -381,7 +377,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
         "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -391,8 +387,9 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 }
 
 template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::sured_p_3d(op, surface, detail::input<4>(coords), others...))
+PTXGEN_DEVICE void sured_p_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::sured_p_3d(op, surface, detail::input<4>(coords), others...);
+}
 
 } // namespace ptxgen
 #endif

@@ -11,10 +11,6 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
-#include "detail/shared/sust_b_body_1.cuh"
-#include "detail/shared/sust_b_body_2.cuh"
-#include "detail/shared/sust_b_body_3.cuh"
-#include "detail/shared/sust_b_body_4.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -45,9 +41,7 @@ namespace ptxgen {
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -88,7 +82,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
         "or 8 bytes); see 'ptxgen show sust'");
   }
@@ -109,9 +103,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -124,7 +116,7 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<2>;\n\t"
@@ -133,32 +125,32 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust.b.1d%4.v2.b8%5 [%0, {%1}], {value_0, value_1};\n\t"
       "}", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), PTXGEN_TEXT(CopHint),
+      : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
       ".reg .b8 value_<4>;\n\t"
@@ -169,25 +161,25 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust.b.1d%6.v4.b8%7 [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t"
       "}", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
         "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
@@ -216,9 +208,7 @@ PTXGEN_DEVICE auto sust_b_1d(SurfaceType surface, CoordsType&& coords, ValueType
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -229,7 +219,40 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_1<detail::sust_b_body_1_words::sust_b_2d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %3;\n\t"
+      "sust.b.2d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_2d_written_out_1(surface, coords, value, Hints{}...);
 #endif
@@ -247,9 +270,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -261,7 +282,74 @@ PTXGEN_DEVICE void sust_b_2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_2<detail::sust_b_body_2_words::sust_b_2d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "sust.b.2d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "cvt.u8.u16 value_2, %5;\n\t"
+      "cvt.u8.u16 value_3, %6;\n\t"
+      "sust.b.2d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_2d_written_out_2(surface, coords, value, Hints{}...);
 #endif
@@ -287,9 +375,7 @@ PTXGEN_DEVICE auto sust_b_2d(SurfaceType surface, CoordsType&& coords, ValueType
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -300,7 +386,40 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_3<detail::sust_b_body_3_words::sust_b_3d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %5;\n\t"
+      "sust.b.3d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_3d_written_out_1(surface, coords, value, Hints{}...);
 #endif
@@ -318,9 +437,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -332,7 +449,79 @@ PTXGEN_DEVICE void sust_b_3d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_4<detail::sust_b_body_4_words::sust_b_3d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "sust.b.3d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
+        "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "cvt.u8.u16 value_2, %7;\n\t"
+      "cvt.u8.u16 value_3, %8;\n\t"
+      "sust.b.3d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 9, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_3d_written_out_2(surface, coords, value, Hints{}...);
 #endif
@@ -358,9 +547,7 @@ PTXGEN_DEVICE auto sust_b_3d(SurfaceType surface, CoordsType&& coords, ValueType
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -371,7 +558,40 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_1<detail::sust_b_body_1_words::sust_b_a1d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %3;\n\t"
+      "sust.b.a1d%4.b8%5 [%0, {%1, %2}], value_;\n\t"
+      "}", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_a1d_written_out_1(surface, coords, value, Hints{}...);
 #endif
@@ -389,9 +609,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -403,7 +621,74 @@ PTXGEN_DEVICE void sust_b_a1d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_2<detail::sust_b_body_2_words::sust_b_a1d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "sust.b.a1d%5.v2.b8%6 [%0, {%1, %2}], {value_0, value_1};\n\t"
+      "}", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %3;\n\t"
+      "cvt.u8.u16 value_1, %4;\n\t"
+      "cvt.u8.u16 value_2, %5;\n\t"
+      "cvt.u8.u16 value_3, %6;\n\t"
+      "sust.b.a1d%7.v4.b8%8 [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_a1d_written_out_2(surface, coords, value, Hints{}...);
 #endif
@@ -429,9 +714,7 @@ PTXGEN_DEVICE auto sust_b_a1d(SurfaceType surface, CoordsType&& coords, ValueTyp
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -442,7 +725,40 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_3<detail::sust_b_body_3_words::sust_b_a2d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_;\n\t"
+      "cvt.u8.u16 value_, %5;\n\t"
+      "sust.b.a2d%6.b8%7 [%0, {%1, %2, %3, %4}], value_;\n\t"
+      "}", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_a2d_written_out_1(surface, coords, value, Hints{}...);
 #endif
@@ -460,9 +776,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -474,7 +788,79 @@ PTXGEN_DEVICE void sust_b_a2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::sust_b_body_4<detail::sust_b_body_4_words::sust_b_a2d>(surface, coords, value, Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<2>;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "sust.b.a2d%7.v2.b8%8 [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t"
+      "}", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
+        "l"(value_reg[1]), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 value_<4>;\n\t"
+      "cvt.u8.u16 value_0, %5;\n\t"
+      "cvt.u8.u16 value_1, %6;\n\t"
+      "cvt.u8.u16 value_2, %7;\n\t"
+      "cvt.u8.u16 value_3, %8;\n\t"
+      "sust.b.a2d%9.v4.b8%10 [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t"
+      "}", 9, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::sust_b_a2d_written_out_2(surface, coords, value, Hints{}...);
 #endif
@@ -526,9 +912,7 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -539,20 +923,20 @@ PTXGEN_DEVICE void sust_p_1d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v2.b32%4 [%0, {%1}], {%2, %3};", 4, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.1d.v4.b32%6 [%0, {%1}], {%2, %3, %4, %5};", 6, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }
@@ -608,9 +992,7 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -621,21 +1003,21 @@ PTXGEN_DEVICE void sust_p_2d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v2.b32%5 [%0, {%1, %2}], {%3, %4};", 5, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.2d.v4.b32%7 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }
@@ -691,9 +1073,7 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -704,21 +1084,21 @@ PTXGEN_DEVICE void sust_p_3d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v2.b32%7 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("sust.p.3d.v4.b32%9 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }

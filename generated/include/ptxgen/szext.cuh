@@ -23,7 +23,7 @@ namespace ptxgen {
 /// @param a The value.
 /// @param width How many bits to keep. `.clamp` limits it to 32, and `.wrap` takes it modulo 32.
 /// @return The extended value, or 0 for a width of 0.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.clamp", "PTXGEN_HAS_SZEXT_CLAMP", true);
   if constexpr (detail::is<'u', 32, AType>) {
@@ -35,7 +35,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
     asm("szext.clamp.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
@@ -49,7 +49,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
 /// @param a The value.
 /// @param width How many bits to keep. `.clamp` limits it to 32, and `.wrap` takes it modulo 32.
 /// @return The extended value, or 0 for a width of 0.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.wrap", "PTXGEN_HAS_SZEXT_WRAP", true);
   if constexpr (detail::is<'u', 32, AType>) {
@@ -61,7 +61,7 @@ PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
     asm("szext.wrap.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }

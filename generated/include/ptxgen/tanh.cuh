@@ -46,7 +46,7 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16, not another floating format");
@@ -63,7 +63,7 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16x2, not another floating format");
@@ -80,7 +80,7 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16, not another floating format");
@@ -97,7 +97,7 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16x2, not another floating format");

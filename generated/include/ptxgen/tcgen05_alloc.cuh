@@ -34,7 +34,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
@@ -80,7 +80,7 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr d
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC", true); }
 #endif
 
@@ -94,7 +94,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
 /// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
@@ -121,7 +121,7 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
 /// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
@@ -141,7 +141,7 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true); }
 #endif
 

@@ -36,7 +36,7 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -89,7 +89,7 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr 
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -116,7 +116,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -137,10 +137,10 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
+  ::ptxgen::tcgen05_commit(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -153,7 +153,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -182,7 +182,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -209,19 +209,21 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<S
 ///
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 "
+        "[%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 "
+        "[%0];"
       :
       : "r"(detail::as_cluster(bar))
       : "memory");
@@ -234,7 +236,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
 ///
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -262,7 +264,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -270,12 +272,14 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 "
+        "[%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 "
+        "[%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
       : "memory");
@@ -289,7 +293,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -298,12 +302,14 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 "
+        "[%0], %1;"
       :
       : "l"(detail::as_generic(bar)), "h"(mask)
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 "
+        "[%0], %1;"
       :
       : "l"(detail::as_generic(bar)), "h"(mask)
       : "memory");
@@ -317,7 +323,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -325,12 +331,14 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 "
+        "[%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 "
+        "[%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
@@ -344,7 +352,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -353,26 +361,29 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 "
+        "[%0], %1;"
       :
       : "l"(detail::as_generic(bar)), "r"(mask)
       : "memory");
   else
-    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1;"
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 "
+        "[%0], %1;"
       :
       : "l"(detail::as_generic(bar)), "r"(mask)
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
+  ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
+  Others...) {
+  ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -45,7 +45,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b", "PTXGEN_HAS_TCGEN05_CP_128X256B", true);
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32",
@@ -88,7 +88,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64",
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b", "PTXGEN_HAS_TCGEN05_CP_4X256B", true);
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32",
@@ -156,7 +156,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64",
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b", "PTXGEN_HAS_TCGEN05_CP_128X128B", true);
@@ -199,7 +199,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32",
@@ -224,7 +224,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64",
@@ -249,7 +249,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true);
@@ -273,7 +273,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32",
@@ -298,7 +298,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64",
@@ -323,7 +323,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true);
@@ -347,7 +347,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32",
@@ -372,7 +372,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64",
@@ -397,7 +397,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true);
@@ -421,7 +421,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32",
@@ -446,7 +446,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64",
@@ -464,42 +464,42 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

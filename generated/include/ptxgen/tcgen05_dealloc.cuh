@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_o
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC", true); }
 #endif
 
@@ -61,7 +61,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true); }
 #endif
 

@@ -16,6 +16,7 @@
 #include "detail/lists.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/operands/tmem_address.cuh"
 #include "detail/shared/tcgen05_ld_16x128b_body_1.cuh"
 #include "detail/shared/tcgen05_ld_16x256b_body_2.cuh"
@@ -61,504 +62,6 @@
 
 namespace ptxgen {
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x64b.<num>.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
-        "show tcgen05.ld'");
-  }
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x64b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x64b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x64b.<num>.pack::16b.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B",
-      true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.pack::16b.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
-        "show tcgen05.ld'");
-  }
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x64b_pack_16b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x64b_pack_16b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x128b.<num>.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x128b_body_1<detail::tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b>(d, taddr);
-#else
-  return detail::tcgen05_ld_16x128b_written_out_1(d, taddr);
-#endif
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x128b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x128b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x128b.<num>.pack::16b.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
-      true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x128b_body_1<detail::tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x128b_pack_16b>(d,
-      taddr);
-#else
-  return detail::tcgen05_ld_16x128b_pack_16b_written_out_1(d, taddr);
-#endif
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x128b_pack_16b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x128b_pack_16b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x256b.<num>.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x256b_body_2<detail::tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b>(d, taddr);
-#else
-  return detail::tcgen05_ld_16x256b_written_out_1(d, taddr);
-#endif
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x256b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x256b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x256b.<num>.pack::16b.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
-      true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x256b_body_2<detail::tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack_16b>(d,
-      taddr);
-#else
-  return detail::tcgen05_ld_16x256b_pack_16b_written_out_1(d, taddr);
-#endif
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x256b_pack_16b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x256b_pack_16b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.32x32b.<num>.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
-        "show tcgen05.ld'");
-  }
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_32x32b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_32x32b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.32x32b.<num>.pack::16b.b32 d, [taddr];
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B",
-      true);
-  if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.pack::16b.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
-    asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr.bits)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-        "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
-        "show tcgen05.ld'");
-  }
-}
-
-template <class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_32x32b_pack_16b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_32x32b_pack_16b(detail::output<0, true>(d), others...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x32bx2.<num>.b32 d, [taddr], split;
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x32bx2_body_3<detail::tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2>(d, taddr,
-      n32_t<SplitImm>{});
-#else
-  return detail::tcgen05_ld_16x32bx2_written_out_1(d, taddr, n32_t<SplitImm>{});
-#endif
-}
-
-template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x32bx2(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x32bx2<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
-
-/// Starts a warp's load from tensor memory into registers.
-///
-///     tcgen05.ld.sync.aligned.16x32bx2.<num>.pack::16b.b32 d, [taddr], split;
-///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
-  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32",
-      "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::tcgen05_ld_16x32bx2_body_3<detail::tcgen05_ld_16x32bx2_body_3_words::tcgen05_ld_16x32bx2_pack_16b>(d,
-      taddr, n32_t<SplitImm>{});
-#else
-  return detail::tcgen05_ld_16x32bx2_pack_16b_written_out_1(d, taddr, n32_t<SplitImm>{});
-#endif
-}
-
-template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x32bx2_pack_16b(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x32bx2_pack_16b<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true); }
-#endif
-
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
 ///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.<type> d, reduced, [taddr];
@@ -570,336 +73,341 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param d The values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%0, %1}, %2, [%3];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.u32 {%0, %1}, %2, [%3];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.s32 {%0, %1}, %2, [%3];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.s32 {%0, %1}, %2, [%3];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
-    detail::registers<float, 2> d_reg;
+    float d_reg[2];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.u32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.u32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.s32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.s32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
-    detail::registers<float, 8> d_reg;
+    float d_reg[8];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+          "=f"(d_reg[6]), "=f"(d_reg[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+          "=f"(d_reg[6]), "=f"(d_reg[7]), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
-    detail::registers<float, 16> d_reg;
+    float d_reg[16];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_16("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_16("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
-    detail::registers<float, 32> d_reg;
+    float d_reg[32];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_32("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_32("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
-    detail::registers<float, 64> d_reg;
+    float d_reg[64];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_64("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_64("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
-    detail::registers<float, 128> d_reg;
+    float d_reg[128];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_128("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_128("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
         "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
+#else
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
+  return detail::refused<DType>(op_t<Op>{}, d, taddr);
+#endif
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
@@ -918,338 +426,343 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(OpType op, DType&& d, Others... others)
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.u32 {%0, %1}, %2, [%3], %4;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.u32 {%0, %1}, %2, [%3], %4;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.s32 {%0, %1}, %2, [%3], %4;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.s32 {%0, %1}, %2, [%3], %4;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
-    detail::registers<float, 2> d_reg;
+    float d_reg[2];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.f32 {%0, %1}, %2, [%3], %4;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-          "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
+        : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+          "=r"(d_reg[6]), "=r"(d_reg[7]), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
-    detail::registers<float, 8> d_reg;
+    float d_reg[8];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+          "=f"(d_reg[6]), "=f"(d_reg[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
-        : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-          "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
+        : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+          "=f"(d_reg[6]), "=f"(d_reg[7]), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_16("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
-    detail::registers<float, 16> d_reg;
+    float d_reg[16];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_16("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
-        : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_16("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_32("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
-    detail::registers<float, 32> d_reg;
+    float d_reg[32];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_32("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
-        : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_32("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_64("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
-    detail::registers<float, 64> d_reg;
+    float d_reg[64];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_64("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
-        : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_64("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
+        : PTXGEN_EACH_128("=r", d_reg), "=r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
-    detail::registers<float, 128> d_reg;
+    float d_reg[128];
     float reduced;
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_128("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
-        : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
+        : PTXGEN_EACH_128("=f", d_reg), "=f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
         "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
+#else
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
+  return detail::refused<DType>(op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
@@ -1268,7 +781,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... other
 /// @param d The values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32",
@@ -1281,8 +794,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], deta
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_NaN(op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_32x32b_NaN(op, detail::output<0>(d), others...);
+}
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1294,7 +808,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... oth
 /// @param d The values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32",
@@ -1307,8 +821,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], deta
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs(op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_32x32b_abs(op, detail::output<0>(d), others...);
+}
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1320,7 +835,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... oth
 /// @param d The values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32",
@@ -1333,8 +848,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs_NaN(op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_32x32b_abs_NaN(op, detail::output<0>(d), others...);
+}
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1347,7 +863,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others...
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1362,8 +878,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...);
+}
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1376,7 +893,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... o
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1391,8 +908,9 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_abs<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_16x32bx2_abs<Explicit...>(op, detail::output<0>(d), detail::plain(others)...);
+}
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1405,7 +923,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... o
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1420,22 +938,23 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(OpType op, DType&& d, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
+  ::ptxgen::tcgen05_ld_red_32x32b_abs(sizeof(Others)...); return {}; }
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true); return {}; }
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
+  ::ptxgen::tcgen05_ld_red_16x32bx2_abs(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
@@ -1450,7 +969,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1465,8 +984,10 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b(OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...);
+}
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -1478,7 +999,7 @@ PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b(OpType op, IndicesType&& indices
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1493,9 +1014,10 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b_abs(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...);
+}
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -1508,7 +1030,7 @@ PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b_abs(
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1523,9 +1045,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...);
+}
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -1538,7 +1061,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b(
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1553,9 +1076,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_NaN(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_NaN(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_NaN(op, detail::output<0>(indices), detail::output<0>(kept),
+      others...);
+}
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -1568,7 +1093,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_NaN(
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1583,9 +1108,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept),
+      others...);
+}
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -1598,7 +1125,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs(
 /// @param kept The kept values.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1613,26 +1140,55 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
 
 template <
   class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs_NaN(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs_NaN(op, detail::output<0>(indices), detail::output<0>(kept),
+      others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
+  ::ptxgen::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
+  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
+  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
+  ::ptxgen::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#include "detail/late/tcgen05_ld/tcgen05_ptx860.cuh"
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+namespace ptxgen {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others...) {
+  ::ptxgen::tcgen05_ld_16x64b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others...) {
+  ::ptxgen::tcgen05_ld_16x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others...) {
+  ::ptxgen::tcgen05_ld_16x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others...) {
+  ::ptxgen::tcgen05_ld_32x32b(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others...) {
+  ::ptxgen::tcgen05_ld_16x32bx2(sizeof(Others)...); }
+} // namespace ptxgen
+#endif
 #endif
 
 #endif

@@ -192,9 +192,7 @@ namespace ptxgen {
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -209,8 +207,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -243,7 +241,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
@@ -264,9 +262,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -278,8 +274,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -307,7 +303,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -327,8 +323,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -344,16 +339,16 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
@@ -386,7 +381,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -411,7 +406,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -424,8 +419,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -456,7 +451,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -471,7 +466,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, IdescType idesc,
   DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory.
 ///
@@ -487,9 +483,7 @@ PTXGEN_DEVICE auto tcgen05_mma(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -504,9 +498,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -539,7 +532,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
@@ -560,9 +553,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -574,9 +565,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -604,7 +594,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -624,8 +614,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -641,17 +630,16 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
@@ -684,7 +672,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -709,7 +697,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -722,9 +710,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -755,7 +742,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -770,7 +757,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
   DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory.
 ///
@@ -786,9 +774,7 @@ PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -805,9 +791,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -840,7 +825,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
@@ -861,9 +846,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -877,9 +860,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -907,7 +889,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -927,8 +909,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -946,17 +927,16 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8",
       "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
@@ -979,7 +959,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
@@ -989,7 +970,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -1014,7 +995,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1029,9 +1010,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -1052,8 +1032,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, "
-          "%13;\n\t"
+      "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+          "accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
@@ -1063,7 +1043,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -1078,7 +1058,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
   DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
@@ -1096,9 +1077,7 @@ PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1110,9 +1089,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1144,9 +1122,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1158,9 +1134,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1177,16 +1152,19 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_mma(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_mma(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
+  ::ptxgen::tcgen05_mma(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -1205,9 +1183,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param table The look-up tables of B in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1244,7 +1220,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1264,8 +1240,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1308,7 +1283,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -1320,7 +1295,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, TableType table,
   IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b(kind, cta_group, d_tmem, a_desc, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b(kind, cta_group, d_tmem, a_desc, b_desc, table, idesc,
+      detail::input<0>(disabled_lanes), others...))
 
 /// Starts a matrix multiply-add into tensor memory.
 ///
@@ -1336,9 +1312,7 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
 /// @param table The look-up tables of B in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
@@ -1374,7 +1348,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1394,8 +1368,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
@@ -1437,7 +1410,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -1449,7 +1422,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, TableType table,
   IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b_tmem_a(kind, cta_group, d_tmem, a_tmem, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b_tmem_a(kind, cta_group, d_tmem, a_tmem, b_desc, table, idesc,
+      detail::input<0>(disabled_lanes), others...))
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
@@ -1467,9 +1441,7 @@ PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1514,9 +1486,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1561,9 +1531,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
@@ -1607,9 +1575,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
@@ -1638,18 +1604,20 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_mma_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1669,9 +1637,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1682,8 +1648,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1716,9 +1681,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1730,9 +1693,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
@@ -1764,7 +1726,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1811,7 +1773,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1858,7 +1820,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1905,7 +1867,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1953,7 +1915,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1961,7 +1923,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -1990,7 +1954,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1998,7 +1962,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2027,7 +1993,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2035,7 +2001,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2064,7 +2032,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2072,7 +2040,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2102,9 +2072,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2115,8 +2083,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
@@ -2150,9 +2117,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2164,8 +2129,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
@@ -2200,7 +2164,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2247,7 +2211,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2294,7 +2258,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2341,7 +2305,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2389,7 +2353,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2429,7 +2393,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2437,7 +2401,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2466,7 +2432,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2474,7 +2440,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2503,7 +2471,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2511,7 +2479,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2540,7 +2510,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2548,7 +2518,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2564,48 +2536,48 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
@@ -2626,9 +2598,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2640,9 +2610,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
@@ -2673,9 +2642,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2686,9 +2653,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2719,7 +2685,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2756,7 +2722,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2793,7 +2759,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2830,7 +2796,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2866,7 +2832,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2914,7 +2880,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2962,7 +2928,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3010,7 +2976,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3061,9 +3027,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3075,8 +3039,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
@@ -3110,9 +3073,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3123,8 +3084,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
@@ -3157,7 +3117,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3194,7 +3154,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3231,7 +3191,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3268,7 +3228,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3304,7 +3264,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3352,7 +3312,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3400,7 +3360,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3448,7 +3408,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3484,46 +3444,46 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -3543,9 +3503,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3556,8 +3514,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -3587,7 +3544,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3634,7 +3591,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3681,7 +3638,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3728,7 +3685,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3777,9 +3734,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3790,8 +3745,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
@@ -3822,7 +3776,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3869,7 +3823,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3916,7 +3870,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3963,7 +3917,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -3998,26 +3952,26 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -173,9 +173,7 @@ namespace ptxgen {
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -191,9 +189,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -226,7 +223,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -248,9 +245,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -263,9 +258,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -293,7 +287,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
@@ -315,8 +309,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -333,17 +326,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
@@ -377,7 +369,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -403,7 +395,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -417,9 +409,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -440,8 +431,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, "
-          "%14;\n\t"
+      "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, "
+          "accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -451,7 +442,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -467,7 +458,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, metadata, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
 ///
@@ -484,9 +476,7 @@ PTXGEN_DEVICE auto tcgen05_mma_sp(
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -501,9 +491,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -536,7 +525,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -558,9 +547,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -572,9 +559,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -602,7 +588,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
@@ -624,8 +610,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -641,17 +626,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
@@ -685,7 +669,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -711,7 +695,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -724,9 +708,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -758,7 +741,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -774,7 +757,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
 ///
@@ -791,9 +775,7 @@ PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -810,9 +792,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -845,7 +826,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -867,9 +848,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param scale_d D is divided by 2 to this power before the addition.
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -883,9 +862,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -914,7 +892,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
@@ -936,8 +914,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param disabled_lanes One bit for each lane of D to leave unchanged.
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -955,17 +932,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
@@ -999,7 +975,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -1025,7 +1001,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1040,9 +1016,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -1075,7 +1050,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -1091,7 +1066,8 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
   KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata,
+      idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
@@ -1110,9 +1086,7 @@ PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1125,9 +1099,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
-      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
@@ -1162,9 +1135,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1176,9 +1147,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
-      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
@@ -1197,16 +1167,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_mma_sp(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_mma_sp(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
+  ::ptxgen::tcgen05_mma_sp(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1227,9 +1200,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1241,8 +1212,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -1250,7 +1220,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1276,9 +1247,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1291,8 +1260,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
@@ -1328,9 +1296,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1341,8 +1307,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
@@ -1378,9 +1343,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1392,8 +1355,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
@@ -1416,14 +1378,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_vec_2x(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
@@ -1445,9 +1407,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1460,8 +1420,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
@@ -1496,7 +1455,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1539,7 +1498,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1582,7 +1541,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1625,7 +1584,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1670,9 +1629,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1684,8 +1641,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
@@ -1722,7 +1678,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1765,7 +1721,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1808,7 +1764,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1827,7 +1783,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1851,7 +1808,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1870,7 +1827,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1880,26 +1838,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
+  Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
+  Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1920,9 +1880,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1934,8 +1892,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -1943,7 +1900,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], "
+        "accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
@@ -1968,9 +1926,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -1981,8 +1937,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
@@ -2002,10 +1957,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_vec_4x(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -2026,9 +1981,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2040,8 +1993,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
@@ -2073,7 +2025,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2122,7 +2074,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2171,7 +2123,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2220,7 +2172,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2271,9 +2223,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -2284,8 +2234,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
@@ -2318,7 +2267,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -2366,7 +2315,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -2414,7 +2363,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -2462,7 +2411,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -2497,26 +2446,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
+  Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
+  Others...) {
+  ::ptxgen::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

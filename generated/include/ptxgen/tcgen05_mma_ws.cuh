@@ -141,9 +141,7 @@ namespace ptxgen {
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -185,9 +183,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -229,7 +225,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -268,7 +264,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -307,7 +303,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -346,7 +342,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -385,7 +381,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -424,7 +420,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -463,7 +459,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -502,7 +498,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -541,7 +537,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -580,7 +576,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -619,7 +615,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -658,7 +654,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -697,7 +693,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -736,7 +732,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -775,7 +771,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -814,7 +810,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -853,7 +849,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -892,7 +888,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -931,7 +927,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -970,7 +966,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1009,7 +1005,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1048,7 +1044,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1087,7 +1083,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1126,7 +1122,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1165,7 +1161,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1204,7 +1200,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1243,7 +1239,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1282,7 +1278,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1321,7 +1317,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1360,7 +1356,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1399,7 +1395,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1438,7 +1434,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1478,9 +1474,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1522,9 +1516,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1566,7 +1558,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1605,7 +1597,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1644,7 +1636,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1683,7 +1675,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1722,7 +1714,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1761,7 +1753,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1800,7 +1792,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1839,7 +1831,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1878,7 +1870,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1917,7 +1909,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1956,7 +1948,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1995,7 +1987,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2034,7 +2026,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2073,7 +2065,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2112,7 +2104,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2151,7 +2143,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2190,7 +2182,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2229,7 +2221,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2268,7 +2260,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2307,7 +2299,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2346,7 +2338,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2385,7 +2377,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2424,7 +2416,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2463,7 +2455,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2502,7 +2494,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2541,7 +2533,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2580,7 +2572,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2619,7 +2611,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2658,7 +2650,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2697,7 +2689,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2736,7 +2728,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2775,7 +2767,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2804,74 +2796,74 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -44,9 +44,7 @@ namespace ptxgen {
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -90,9 +88,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -137,9 +133,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -182,9 +176,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
   detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
@@ -216,10 +208,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_ws_sp(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

@@ -24,7 +24,7 @@ namespace ptxgen {
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned",
       "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true); }
 #endif
 

@@ -26,7 +26,7 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param taddr The matrix; its lane is a multiple of 32.
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
       "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_addres
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
 #endif
 

@@ -48,60 +48,60 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B", true);
   if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.b32 [%0], {%1};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x2.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
         "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
         "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
         "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
@@ -110,18 +110,19 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const V
         "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
         "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValuesCount>,
         "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
         "'ptxgen show tcgen05.st'");
   }
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x64b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x64b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -131,62 +132,62 @@ PTXGEN_DEVICE auto tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
         "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
         "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
         "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
@@ -195,18 +196,19 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
         "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
         "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValuesCount>,
         "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
         "'ptxgen show tcgen05.st'");
   }
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x64b_unpack_16b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x64b_unpack_16b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -216,7 +218,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& va
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
@@ -228,8 +230,9 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const 
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x128b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x128b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -239,7 +242,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
@@ -253,8 +256,9 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x128b_unpack_16b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x128b_unpack_16b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -264,7 +268,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& v
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
@@ -276,8 +280,9 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const 
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x256b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x256b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -287,7 +292,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
@@ -301,8 +306,9 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x256b_unpack_16b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x256b_unpack_16b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -312,60 +318,60 @@ PTXGEN_DEVICE auto tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& v
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B", true);
   if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.b32 [%0], {%1};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x2.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x64.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
         "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
         "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x128.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, "
         "%13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, "
         "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
@@ -374,18 +380,19 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const V
         "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "
         "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValuesCount>,
         "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
         "'ptxgen show tcgen05.st'");
   }
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_32x32b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_32x32b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -395,62 +402,62 @@ PTXGEN_DEVICE auto tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32",
       "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x64.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
         "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
         "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x128.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, "
         "%11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
         "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
@@ -459,18 +466,19 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
         "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
         "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValuesCount>,
         "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see "
         "'ptxgen show tcgen05.st'");
   }
 }
 
 template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_32x32b_unpack_16b(taddr, detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_32x32b_unpack_16b(taddr, detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -481,7 +489,7 @@ PTXGEN_DEVICE auto tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& va
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
-template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm, class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(
   detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
@@ -497,8 +505,9 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
 
 template <
   int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x32bx2<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x32bx2<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values));
+}
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -509,7 +518,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesT
 /// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
-template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm, class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
   detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
@@ -525,30 +534,34 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
 
 template <
   int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_st_16x32bx2_unpack_16b(TaddrType taddr, SplitType split, ValuesType&& values)
-  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values)))
+PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(TaddrType taddr, SplitType split, ValuesType&& values) {
+  return ::ptxgen::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(taddr, detail::plain(split),
+      detail::input<0, true>(values));
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_st_16x64b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_st_16x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_st_16x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any, detail::any, Others...) {
+  ::ptxgen::tcgen05_st_32x32b(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2(
+  detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
+  detail::any, detail::any, detail::any = {}, Others...) {
+  ::ptxgen::tcgen05_st_16x32bx2(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen

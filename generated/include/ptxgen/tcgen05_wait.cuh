@@ -29,7 +29,7 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param registers What the loads write, so that the compiler uses it only after the wait.
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::ld.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_LD", true);
   (detail::tie(registers), ...);
@@ -43,7 +43,7 @@ PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param registers What the stores read.
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::st.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_ST", true);
   (detail::tie(registers), ...);
@@ -52,9 +52,9 @@ PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_LD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_ST", true); }
 #endif
 

@@ -45,7 +45,7 @@ namespace ptxgen {
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value The tensor's address in global memory.
-template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -81,7 +81,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value The number of dimensions less one.
-template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -104,7 +104,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -118,7 +118,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -142,7 +142,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -160,7 +160,7 @@ PTXGEN_DEVICE auto tensormap_replace_box_dim(Others... others)
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -184,7 +184,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -202,7 +202,7 @@ PTXGEN_DEVICE auto tensormap_replace_global_dim(Others... others)
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_element_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -227,7 +227,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -245,7 +245,7 @@ PTXGEN_DEVICE auto tensormap_replace_element_stride(Others... others)
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_element_size(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -270,7 +270,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -314,7 +314,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -332,7 +332,7 @@ PTXGEN_DEVICE auto tensormap_replace_global_stride(Others... others)
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64
 /// and the 6-bit types.
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -371,7 +371,7 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see 'ptxgen show "
         "tensormap.replace'");
   }
@@ -389,7 +389,7 @@ PTXGEN_DEVICE auto tensormap_replace_elemtype(Others... others)
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value None, 16 bytes or 32 bytes.
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -412,7 +412,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -429,7 +429,7 @@ PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Others... others)
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value None, 32, 64, 128 or 96 bytes.
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -468,7 +468,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see 'ptxgen show "
         "tensormap.replace'");
   }
@@ -486,7 +486,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Others... others)
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value What is loaded from outside the tensor, zero or NaN.
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -509,7 +509,7 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -528,7 +528,7 @@ PTXGEN_DEVICE auto tensormap_replace_fill_mode(Others... others)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value 16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -552,7 +552,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -562,7 +562,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_atomicity(Others... others)
   PTXGEN_CALLS(::ptxgen::tensormap_replace_swizzle_atomicity<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true); }
 #endif
 

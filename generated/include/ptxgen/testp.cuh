@@ -27,7 +27,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_finite(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -52,7 +52,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
@@ -65,7 +65,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_infinite(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -90,7 +90,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
@@ -103,7 +103,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_number(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -128,7 +128,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
@@ -141,7 +141,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_notanumber(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -166,7 +166,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
@@ -179,7 +179,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_normal(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -204,7 +204,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
@@ -217,7 +217,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, detail::lazy Lazy = detail::on_call>
+template <class AType>
 PTXGEN_DEVICE bool testp_subnormal(AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
@@ -242,7 +242,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }

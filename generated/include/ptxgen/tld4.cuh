@@ -7,6 +7,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/tags/texture_component.cuh"
 
 #define PTXGEN_HAS_TLD4_2D (PTXGEN_SM > 0)
@@ -33,33 +34,33 @@ namespace ptxgen {
 /// @param d The texels at (x, y + 1), (x + 1, y + 1), (x + 1, y) and (x, y).
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -79,34 +80,34 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -126,35 +127,35 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -175,38 +176,38 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -226,13 +227,13 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -240,13 +241,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -254,13 +255,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -268,13 +269,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 8, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -295,14 +296,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -310,13 +311,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -324,13 +325,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -338,13 +339,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -365,14 +366,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -380,13 +381,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -394,13 +395,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -408,13 +409,13 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -436,14 +437,14 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -451,14 +452,14 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -466,14 +467,14 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -481,14 +482,14 @@ PTXGEN_DEVICE void tld4_2d(
       "tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -509,21 +510,24 @@ template <
 PTXGEN_DEVICE auto tld4_2d(
   ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords),
+      detail::input<2>(offset), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
   class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_2d(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords),
+      others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
   class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
 PTXGEN_DEVICE auto tld4_2d(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
   OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords),
+      detail::input<2>(offset), others...))
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
@@ -535,34 +539,34 @@ PTXGEN_DEVICE auto tld4_2d(
 /// @param d The texels at (x, y + 1), (x + 1, y + 1), (x + 1, y) and (x, y).
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -582,37 +586,37 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -632,13 +636,13 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -646,13 +650,13 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -660,13 +664,13 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -674,13 +678,13 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -701,14 +705,14 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -716,14 +720,14 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -731,14 +735,14 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -746,14 +750,14 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -774,7 +778,8 @@ template <
 PTXGEN_DEVICE auto tld4_cube(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), resident, texture, detail::input<4>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), resident, texture, detail::input<4>(coords),
+      others...))
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
@@ -787,34 +792,34 @@ PTXGEN_DEVICE auto tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -835,35 +840,35 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -884,41 +889,41 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10,
         Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -940,41 +945,41 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11,
         Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -995,14 +1000,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1010,13 +1015,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1024,13 +1029,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1038,13 +1043,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1066,14 +1071,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1081,13 +1086,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1095,13 +1100,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1109,13 +1114,13 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1137,14 +1142,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1152,14 +1157,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1167,14 +1172,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1182,14 +1187,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1212,14 +1217,14 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1227,14 +1232,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1242,14 +1247,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1257,14 +1262,14 @@ PTXGEN_DEVICE void tld4_a2d(
       "tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 12, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1286,14 +1291,16 @@ template <
 PTXGEN_DEVICE auto tld4_a2d(
   ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
   OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords),
+      detail::input<2>(offset), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_a2d(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
+      others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
@@ -1301,7 +1308,8 @@ template <
 PTXGEN_DEVICE auto tld4_a2d(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords),
+      detail::input<2>(offset), others...))
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
@@ -1314,34 +1322,34 @@ PTXGEN_DEVICE auto tld4_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1362,38 +1370,38 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1414,14 +1422,14 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1429,13 +1437,13 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1443,13 +1451,13 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1457,13 +1465,13 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 10, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1485,14 +1493,14 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1500,14 +1508,14 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1515,14 +1523,14 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(resident_reg)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    detail::registers<float, 4> d_reg;
+    float d_reg[4];
     uint32_t resident_reg;
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1530,14 +1538,14 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_;\n\t"
       "}", 11, Component)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=r"(resident_reg)
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1551,14 +1559,16 @@ template <
   class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_acube(
   ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), texture, layer, detail::input<3>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), texture, layer, detail::input<3>(coords),
+      others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_acube(
   ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords),
+      others...))
 
 } // namespace ptxgen
 #endif

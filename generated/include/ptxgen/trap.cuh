@@ -19,7 +19,6 @@ namespace ptxgen {
 ///     trap;
 ///
 /// Needs any target.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void trap() {
   asm volatile("trap;" : : : "memory");
 }

@@ -37,7 +37,6 @@ namespace ptxgen {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_width(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.width.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -51,7 +50,6 @@ PTXGEN_DEVICE uint32_t txq_width(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_height(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.height.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -65,7 +63,6 @@ PTXGEN_DEVICE uint32_t txq_height(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_depth(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.depth.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -79,7 +76,6 @@ PTXGEN_DEVICE uint32_t txq_depth(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_channel_data_type(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.channel_data_type.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -93,7 +89,6 @@ PTXGEN_DEVICE uint32_t txq_channel_data_type(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_channel_order(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.channel_order.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -107,7 +102,6 @@ PTXGEN_DEVICE uint32_t txq_channel_order(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.normalized_coords.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -166,7 +160,6 @@ PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_force_unnormalized_coords(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.force_unnormalized_coords.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -180,7 +173,6 @@ PTXGEN_DEVICE uint32_t txq_force_unnormalized_coords(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_filter_mode(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.filter_mode.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -194,7 +186,6 @@ PTXGEN_DEVICE uint32_t txq_filter_mode(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_0(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_0.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -208,7 +199,6 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_0(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_1(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_1.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -222,7 +212,6 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_1(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_2.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");

@@ -69,7 +69,7 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, Hints...
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -98,7 +98,7 @@ PTXGEN_DEVICE AType vabsdiff(
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -120,7 +120,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -149,7 +149,7 @@ PTXGEN_DEVICE AType vabsdiff(
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -173,7 +173,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -225,7 +225,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -248,7 +248,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -279,7 +279,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -304,7 +304,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -356,7 +356,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -381,7 +381,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -433,7 +433,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -460,8 +460,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -557,7 +556,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -616,7 +615,7 @@ PTXGEN_DEVICE AType vabsdiff(video_types_t<Types>, AType a, uint32_t b, uint32_t
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -647,7 +646,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
@@ -667,7 +666,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -698,7 +697,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
@@ -720,7 +719,7 @@ PTXGEN_DEVICE AType vabsdiff(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vabsdiff(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -772,7 +771,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }

@@ -78,7 +78,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -107,7 +107,7 @@ PTXGEN_DEVICE AType vadd(
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -128,7 +128,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -157,7 +157,7 @@ PTXGEN_DEVICE AType vadd(
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -180,7 +180,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -232,7 +232,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -255,7 +255,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -286,7 +286,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -311,7 +311,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -363,7 +363,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -388,7 +388,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -440,7 +440,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -467,8 +467,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -564,7 +563,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 #else
@@ -623,7 +622,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -654,7 +653,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
@@ -674,7 +673,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -705,7 +704,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
@@ -727,7 +726,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -779,7 +778,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }

@@ -10,7 +10,6 @@
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
-#include "detail/shared/vmad_body_1.cuh"
 #include "detail/tags/video_mode.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -79,7 +78,7 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -111,7 +110,7 @@ PTXGEN_DEVICE AType vmad(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -135,7 +134,7 @@ PTXGEN_DEVICE AType vmad(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -167,7 +166,7 @@ PTXGEN_DEVICE AType vmad(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -193,7 +192,7 @@ PTXGEN_DEVICE AType vmad(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -209,8 +208,46 @@ PTXGEN_DEVICE AType vmad(
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
-  return detail::vmad_body_1<detail::vmad_body_1_words::vmad>(video_types_t<Types>{}, a, video_part_t<Asel>{},
-      n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+  }
 #else
   return detail::vmad_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
       video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
@@ -272,7 +309,7 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -304,7 +341,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -328,7 +365,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -360,7 +397,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -386,7 +423,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -439,7 +476,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -503,7 +540,7 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -535,7 +572,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -559,7 +596,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -591,7 +628,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -617,7 +654,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -670,7 +707,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -734,7 +771,7 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -766,7 +803,7 @@ PTXGEN_DEVICE AType vmad_po(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -790,7 +827,7 @@ PTXGEN_DEVICE AType vmad_po(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -822,7 +859,7 @@ PTXGEN_DEVICE AType vmad_po(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -848,7 +885,7 @@ PTXGEN_DEVICE AType vmad_po(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -864,8 +901,46 @@ PTXGEN_DEVICE AType vmad_po(
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
-  return detail::vmad_body_1<detail::vmad_body_1_words::vmad_po>(video_types_t<Types>{}, a, video_part_t<Asel>{},
-      n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.b%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.b%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    uint32_t d;
+    asm(PTXGEN_SPLICE("vmad%6.po%7%8 %0, %1.h%2, %3.h%4, %5;", 6, Types, VideoSaturationHint, VideoModeHint)
+      : "=r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), PTXGEN_TEXT(Types),
+        PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+  }
 #else
   return detail::vmad_po_written_out_4(video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{}, b,
       video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);

@@ -73,7 +73,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -103,7 +103,7 @@ PTXGEN_DEVICE AType vset(
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -122,7 +122,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -152,7 +152,7 @@ PTXGEN_DEVICE AType vset(
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -173,7 +173,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -226,7 +226,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -246,7 +246,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -278,7 +278,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -300,7 +300,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -353,7 +353,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -375,7 +375,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -428,7 +428,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -452,8 +452,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -550,7 +549,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -567,9 +566,7 @@ PTXGEN_DEVICE AType vset(
 /// @param b The right side.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -607,7 +604,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -639,7 +636,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -660,7 +657,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -692,7 +689,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
@@ -715,7 +712,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -768,7 +765,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }

@@ -78,7 +78,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -111,7 +111,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -130,7 +130,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -163,7 +163,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -184,7 +184,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -238,7 +238,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -258,7 +258,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -291,7 +291,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -313,7 +313,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -367,7 +367,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -389,7 +389,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -443,7 +443,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -467,8 +467,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -566,7 +565,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -583,9 +582,7 @@ PTXGEN_DEVICE AType vshr(
 /// @param b How many bits.
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -624,7 +621,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -657,7 +654,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -678,7 +675,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -711,7 +708,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
@@ -734,7 +731,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -788,7 +785,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }

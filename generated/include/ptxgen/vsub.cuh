@@ -69,7 +69,7 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -98,7 +98,7 @@ PTXGEN_DEVICE AType vsub(
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -119,7 +119,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -148,7 +148,7 @@ PTXGEN_DEVICE AType vsub(
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -171,7 +171,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -223,7 +223,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -246,7 +246,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -277,7 +277,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -302,7 +302,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -354,7 +354,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -379,7 +379,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -431,7 +431,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -458,8 +458,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -555,7 +554,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -614,7 +613,7 @@ PTXGEN_DEVICE AType vsub(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -645,7 +644,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
@@ -665,7 +664,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -696,7 +695,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
@@ -718,7 +717,7 @@ PTXGEN_DEVICE AType vsub(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -770,7 +769,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }

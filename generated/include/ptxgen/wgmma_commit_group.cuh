@@ -20,7 +20,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90a with PTX 8.0.
 /// @param registers Registers whose uses must stay on their side of the call.
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void wgmma_commit_group(Tied&... registers) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.commit_group.sync.aligned", "PTXGEN_HAS_WGMMA_COMMIT_GROUP", true);
   (detail::tie(registers), ...);

@@ -22,7 +22,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90a with PTX 8.0.
 /// @param registers The accumulators and registers of A, so that the compiler writes them before the fence.
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", "PTXGEN_HAS_WGMMA_FENCE", true);
   (detail::tie(registers), ...);

@@ -27,7 +27,7 @@ namespace ptxgen {
 /// Needs sm_90a with PTX 8.0.
 /// @param pending How many of the newest groups may still be running.
 /// @param registers The accumulators and registers of A, so that the compiler uses them only after the wait.
-template <int PendingImm, class... Tied, detail::lazy Lazy = detail::on_call>
+template <int PendingImm, class... Tied>
 PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647), "wgmma.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", "PTXGEN_HAS_WGMMA_WAIT_GROUP", true);

@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 #include "detail/shared/wmma_load_body_1.cuh"
 #include "detail/shared/wmma_load_body_2.cuh"
 #include "detail/shared/wmma_load_body_3.cuh"
@@ -122,7 +123,7 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -134,31 +135,31 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -173,7 +174,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -185,38 +186,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m16n16k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -226,7 +228,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -238,28 +240,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -274,7 +276,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -286,35 +288,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -325,7 +328,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -349,7 +352,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -364,8 +367,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m16n16k16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -375,7 +379,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -387,31 +391,31 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -426,7 +430,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -438,38 +442,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n32k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -479,7 +484,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -491,28 +496,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -527,7 +532,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -539,35 +544,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16_bf16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n32k16_bf16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -578,7 +584,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -602,7 +608,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -617,8 +623,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n32k16(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -628,7 +635,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -640,31 +647,31 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -679,7 +686,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -691,38 +698,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m32n8k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -732,7 +740,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -744,31 +752,31 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -783,7 +791,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -795,38 +803,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16_bf16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m32n8k16_bf16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -837,7 +846,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -861,7 +870,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -876,8 +885,9 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m32n8k16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -887,7 +897,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -898,28 +908,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -934,7 +944,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -945,35 +955,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -983,7 +994,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1005,7 +1016,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1020,7 +1031,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1042,14 +1053,15 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k4(space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n8k4(space, detail::output<1>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1059,7 +1071,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1068,28 +1080,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1104,7 +1116,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1113,35 +1125,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_s4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k32_s4(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n8k32_s4(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1151,7 +1164,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_s4(SpaceType space, DType&& d, Others
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1160,28 +1173,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1196,7 +1209,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1205,35 +1218,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_u4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k32_u4(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n8k32_u4(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1243,7 +1257,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_u4(SpaceType space, DType&& d, Others
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1252,28 +1266,28 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1288,7 +1302,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1297,35 +1311,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k128_b1(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k128_b1(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_row_m8n8k128_b1(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1335,7 +1350,7 @@ PTXGEN_DEVICE auto wmma_load_a_row_m8n8k128_b1(SpaceType space, DType&& d, Other
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1347,31 +1362,31 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1386,7 +1401,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1398,38 +1413,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m16n16k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1439,7 +1455,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1451,28 +1467,28 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1487,7 +1503,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1499,35 +1515,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1538,7 +1555,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1562,7 +1579,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1577,8 +1594,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m16n16k16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1588,7 +1606,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1600,31 +1618,31 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1639,7 +1657,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1651,38 +1669,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m8n32k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1692,7 +1711,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1704,28 +1723,28 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1740,7 +1759,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1752,35 +1771,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16_bf16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m8n32k16_bf16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1791,7 +1811,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1815,7 +1835,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1830,8 +1850,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m8n32k16(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1841,7 +1862,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1853,31 +1874,31 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1892,7 +1913,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1904,38 +1925,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m32n8k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1945,7 +1967,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1957,31 +1979,31 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -1996,7 +2018,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2008,38 +2030,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16_bf16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m32n8k16_bf16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2050,7 +2073,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2074,7 +2097,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2089,8 +2112,9 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m32n8k16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2100,7 +2124,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2111,28 +2135,28 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2147,7 +2171,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2158,35 +2182,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2196,7 +2221,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2218,7 +2243,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2233,7 +2258,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2255,14 +2280,15 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n8k4(space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_a_col_m8n8k4(space, detail::output<1>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2272,7 +2298,7 @@ PTXGEN_DEVICE auto wmma_load_a_col_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2284,31 +2310,31 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2323,7 +2349,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2335,38 +2361,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m16n16k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2376,7 +2403,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2388,28 +2415,28 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2424,7 +2451,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2436,35 +2463,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2475,7 +2503,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2499,7 +2527,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2514,8 +2542,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m16n16k16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2525,7 +2554,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2537,31 +2566,31 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2576,7 +2605,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2588,38 +2617,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m8n32k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2629,7 +2659,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2641,31 +2671,31 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2680,7 +2710,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2692,38 +2722,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16_bf16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m8n32k16_bf16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2734,7 +2765,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2758,7 +2789,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2773,8 +2804,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m8n32k16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2784,7 +2816,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2796,31 +2828,31 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2835,7 +2867,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2847,38 +2879,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m32n8k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2888,7 +2921,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2900,28 +2933,28 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -2936,7 +2969,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2948,35 +2981,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16_bf16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m32n8k16_bf16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2987,7 +3021,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3011,7 +3045,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3026,8 +3060,9 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m32n8k16(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3037,7 +3072,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3048,28 +3083,28 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3084,7 +3119,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3095,35 +3130,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3133,7 +3169,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3155,7 +3191,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3170,7 +3206,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3192,14 +3228,15 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n8k4(space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_row_m8n8k4(space, detail::output<1>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3209,7 +3246,7 @@ PTXGEN_DEVICE auto wmma_load_b_row_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3221,31 +3258,31 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3260,7 +3297,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3272,38 +3309,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m16n16k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3313,7 +3351,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3325,28 +3363,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3361,7 +3399,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3373,35 +3411,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3412,7 +3451,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_bf16(SpaceType space, DType&& d, Ot
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3436,7 +3475,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3451,8 +3490,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m16n16k16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3462,7 +3502,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3474,31 +3514,31 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3513,7 +3553,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3525,38 +3565,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n32k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3566,7 +3607,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3578,31 +3619,31 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3617,7 +3658,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3629,38 +3670,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16_bf16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n32k16_bf16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3671,7 +3713,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3695,7 +3737,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3710,8 +3752,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n32k16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3721,7 +3764,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3733,31 +3776,31 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3772,7 +3815,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3784,38 +3827,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m32n8k16_f16(space, detail::output<8, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3825,7 +3869,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3837,28 +3881,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -3873,7 +3917,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3885,35 +3929,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16_bf16(space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m32n8k16_bf16(space, detail::output<2, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3924,7 +3969,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_bf16(SpaceType space, DType&& d, Oth
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3948,7 +3993,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3963,8 +4008,9 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m32n8k16(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3974,7 +4020,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3985,28 +4031,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4021,7 +4067,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4032,35 +4078,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4070,7 +4117,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m16n16k8_tf32(SpaceType space, DType&& d, Oth
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4092,7 +4139,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4107,7 +4154,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4129,14 +4176,15 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k4(space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n8k4(space, detail::output<1>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4146,7 +4194,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4155,28 +4203,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4191,7 +4239,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4200,35 +4248,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_s4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k32_s4(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n8k32_s4(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4238,7 +4287,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_s4(SpaceType space, DType&& d, Others
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4247,28 +4296,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4283,7 +4332,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4292,35 +4341,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_u4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k32_u4(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n8k32_u4(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4330,7 +4380,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_u4(SpaceType space, DType&& d, Others
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4339,28 +4389,28 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1];"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4375,7 +4425,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4384,35 +4434,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k128_b1(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k128_b1(space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_b_col_m8n8k128_b1(space, detail::output<1, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4422,7 +4473,7 @@ PTXGEN_DEVICE auto wmma_load_b_col_m8n8k128_b1(SpaceType space, DType&& d, Other
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4434,28 +4485,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4470,7 +4521,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4482,35 +4533,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m16n16k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4521,12 +4573,12 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
@@ -4547,12 +4599,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16>(space_t<Space>{}, d,
@@ -4563,8 +4615,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m16n16k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4574,7 +4627,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4586,28 +4639,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4622,7 +4675,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4634,35 +4687,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n32k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m8n32k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4673,12 +4727,12 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
@@ -4699,12 +4753,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16>(space_t<Space>{}, d,
@@ -4715,8 +4769,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n32k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m8n32k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4726,7 +4781,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4738,28 +4793,28 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4774,7 +4829,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4786,35 +4841,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m32n8k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m32n8k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4825,12 +4881,12 @@ PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
@@ -4851,12 +4907,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16>(space_t<Space>{}, d,
@@ -4867,8 +4923,9 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m32n8k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m32n8k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4878,7 +4935,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4890,28 +4947,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -4926,7 +4983,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4938,35 +4995,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m16n16k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4977,12 +5035,12 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16_f16(SpaceType space, DType&& d, Oth
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
@@ -5003,12 +5061,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16>(space_t<Space>{}, d,
@@ -5019,8 +5077,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m16n16k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5030,7 +5089,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others.
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5042,28 +5101,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5078,7 +5137,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5090,35 +5149,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n32k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m8n32k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5129,12 +5189,12 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
@@ -5155,12 +5215,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16>(space_t<Space>{}, d,
@@ -5171,8 +5231,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n32k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m8n32k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5182,7 +5243,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others..
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5194,28 +5255,28 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5230,7 +5291,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5242,35 +5303,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m32n8k16_f16(space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m32n8k16_f16(space, detail::output<4, true>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5281,12 +5343,12 @@ PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16_f16(SpaceType space, DType&& d, Othe
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_7<detail::wmma_load_c_body_7_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
@@ -5307,12 +5369,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_load_c_body_8<detail::wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16>(space_t<Space>{}, d,
@@ -5323,8 +5385,9 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m32n8k16(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m32n8k16(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5334,7 +5397,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5356,7 +5419,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5371,7 +5434,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5393,14 +5456,15 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k8(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k8(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m16n16k8(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5410,7 +5474,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m16n16k8(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5432,7 +5496,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5447,7 +5511,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5469,14 +5533,15 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k4(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m8n8k4(space, detail::output<2>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5486,7 +5551,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5508,7 +5573,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5523,7 +5588,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5545,14 +5610,15 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k32(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m8n8k32(space, detail::output<2>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5562,7 +5628,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k32(SpaceType space, DType&& d, Others...
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5584,7 +5650,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5599,7 +5665,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5621,14 +5687,15 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k128(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k128(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_row_m8n8k128(space, detail::output<2>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5638,7 +5705,7 @@ PTXGEN_DEVICE auto wmma_load_c_row_m8n8k128(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5660,7 +5727,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5675,7 +5742,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5697,14 +5764,15 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k8(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k8(space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m16n16k8(space, detail::output<8>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5714,7 +5782,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m16n16k8(SpaceType space, DType&& d, Others..
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5736,7 +5804,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5751,7 +5819,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5773,14 +5841,15 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k4(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k4(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m8n8k4(space, detail::output<2>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5790,7 +5859,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n8k4(SpaceType space, DType&& d, Others... 
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5812,7 +5881,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5827,7 +5896,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5849,14 +5918,15 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k32(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k32(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m8n8k32(space, detail::output<2>(d), others...);
+}
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5866,7 +5936,7 @@ PTXGEN_DEVICE auto wmma_load_c_col_m8n8k32(SpaceType space, DType&& d, Others...
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5888,7 +5958,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
@@ -5903,7 +5973,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -5925,14 +5995,15 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k128(SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k128(space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::wmma_load_c_col_m8n8k128(space, detail::output<2>(d), others...);
+}
 
 } // namespace ptxgen
 #endif

@@ -16,6 +16,7 @@
 #include "detail/holders.cuh"
 #include "detail/refusal.cuh"
 #include "detail/registers.cuh"
+#include "detail/vectors.cuh"
 
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -174,7 +175,7 @@ namespace ptxgen {
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -183,25 +184,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -212,7 +214,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -221,24 +223,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -249,7 +253,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -258,23 +262,24 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -285,7 +290,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -293,22 +298,25 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -319,7 +327,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -328,25 +336,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -357,7 +366,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -366,24 +375,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -394,7 +405,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -403,23 +414,24 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -430,7 +442,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -438,22 +450,25 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -464,7 +479,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -473,25 +488,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -502,7 +518,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -511,24 +527,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -539,7 +557,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -548,23 +566,24 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -575,7 +594,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -583,22 +602,25 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -609,7 +631,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -618,25 +640,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -647,7 +670,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -656,24 +679,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -684,7 +709,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -693,23 +718,24 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -720,7 +746,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -728,22 +754,25 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -754,7 +783,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -763,25 +792,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -792,7 +822,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -801,24 +831,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -829,7 +861,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -838,23 +870,24 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -865,7 +898,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -873,22 +906,25 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -899,7 +935,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -908,25 +944,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -937,7 +974,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -946,24 +983,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -974,7 +1013,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -983,23 +1022,24 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1010,7 +1050,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1018,22 +1058,25 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1044,7 +1087,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1053,25 +1096,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1082,7 +1126,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1091,24 +1135,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1119,7 +1165,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1128,23 +1174,24 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1155,7 +1202,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1163,22 +1210,25 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1189,7 +1239,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1198,25 +1248,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1227,7 +1278,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1236,24 +1287,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1264,7 +1317,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1273,23 +1326,24 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1300,7 +1354,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1308,22 +1362,25 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1334,7 +1391,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1343,25 +1400,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1372,7 +1430,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1381,24 +1439,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1409,7 +1469,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1418,23 +1478,24 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1445,7 +1506,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1453,22 +1514,25 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1479,7 +1543,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1488,25 +1552,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1517,7 +1582,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1526,24 +1591,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1554,7 +1621,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1563,23 +1630,24 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1590,7 +1658,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1598,22 +1666,25 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1624,7 +1695,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BTyp
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1633,25 +1704,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1662,7 +1734,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1671,24 +1743,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1699,7 +1773,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1708,23 +1782,24 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1735,7 +1810,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1743,22 +1818,25 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1769,7 +1847,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1778,25 +1856,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1807,7 +1886,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1816,24 +1895,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
-  detail::registers<uint32_t, 4> d_reg;
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  uint32_t d_reg[4];
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27};"
-    : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
-  detail::assign(d, d_reg);
+    : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1844,7 +1925,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1853,23 +1934,24 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1880,7 +1962,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1888,22 +1970,25 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1914,7 +1999,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1922,21 +2007,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1947,7 +2033,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1955,21 +2041,23 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1980,7 +2068,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1988,21 +2076,23 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2013,7 +2103,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2021,21 +2111,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2046,7 +2137,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2054,21 +2145,23 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2079,7 +2172,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2087,21 +2180,23 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2112,7 +2207,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2120,21 +2215,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2145,7 +2241,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2153,21 +2249,23 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2178,7 +2276,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2186,21 +2284,23 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2211,7 +2311,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2219,21 +2319,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2244,7 +2345,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2252,21 +2353,23 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2277,7 +2380,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2285,21 +2388,23 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2310,7 +2415,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2318,21 +2423,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2343,7 +2449,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2351,21 +2457,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2376,7 +2483,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2384,21 +2491,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2409,7 +2517,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2417,21 +2525,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, "
-      "%10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2455,8 +2564,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2480,8 +2591,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2505,8 +2618,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2530,8 +2645,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2555,8 +2672,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2580,8 +2699,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2605,8 +2726,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2630,8 +2753,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2655,8 +2780,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2680,8 +2807,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2705,8 +2834,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2730,8 +2861,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2755,8 +2888,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2780,8 +2915,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2805,8 +2942,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2830,8 +2969,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2855,8 +2996,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2880,8 +3023,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2905,8 +3050,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2930,8 +3077,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2942,7 +3091,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2950,20 +3099,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2974,7 +3125,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2982,20 +3133,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3006,7 +3159,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3014,20 +3167,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3038,7 +3193,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3046,20 +3201,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3070,7 +3227,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3078,20 +3235,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3102,7 +3261,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3110,20 +3269,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3134,7 +3295,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3142,20 +3303,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3166,7 +3329,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3174,20 +3337,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3198,7 +3363,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3206,20 +3371,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3230,7 +3397,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3238,20 +3405,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3262,7 +3431,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3270,20 +3439,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3294,7 +3465,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3302,20 +3473,22 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3326,7 +3499,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3334,20 +3507,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3358,7 +3533,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3366,20 +3541,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3390,7 +3567,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3398,20 +3575,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3422,7 +3601,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3430,20 +3609,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3454,7 +3635,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3462,20 +3643,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3486,7 +3669,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3494,20 +3677,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3518,7 +3703,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3526,20 +3711,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3550,7 +3737,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3558,20 +3745,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3582,7 +3771,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3590,20 +3779,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3614,7 +3805,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3622,20 +3813,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3646,7 +3839,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3654,20 +3847,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3678,7 +3873,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3686,20 +3881,22 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3710,7 +3907,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3718,20 +3915,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3742,7 +3941,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3750,20 +3949,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3774,7 +3975,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3782,20 +3983,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3806,7 +4009,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3814,20 +4017,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3838,7 +4043,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3846,20 +4051,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3870,7 +4077,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3878,20 +4085,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3902,7 +4111,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3910,20 +4119,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3934,7 +4145,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3942,20 +4153,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3966,7 +4179,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3974,20 +4187,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3998,7 +4213,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4006,20 +4221,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4030,7 +4247,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4038,20 +4255,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4062,7 +4281,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4070,20 +4289,22 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4094,7 +4315,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4102,20 +4323,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4126,7 +4349,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4134,20 +4357,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4158,7 +4383,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4166,20 +4391,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4190,7 +4417,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4198,20 +4425,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4222,7 +4451,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4230,20 +4459,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4254,7 +4485,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4262,20 +4493,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4286,7 +4519,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4294,20 +4527,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, "
-      "%11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4318,7 +4553,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4326,20 +4561,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
       "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a),
+      detail::input<4, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4350,7 +4587,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4358,20 +4595,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4382,7 +4621,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4390,20 +4629,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4414,7 +4655,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4422,20 +4663,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4446,7 +4689,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a,
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4454,20 +4697,22 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a),
+      detail::input<1, true>(b), detail::input<8>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4478,7 +4723,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4486,18 +4731,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4508,7 +4755,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4516,18 +4763,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4538,7 +4787,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, A
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4546,18 +4795,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -4568,7 +4819,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, 
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4576,18 +4827,20 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -4598,7 +4851,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, A
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4606,18 +4859,20 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -4628,7 +4883,7 @@ PTXGEN_DEVICE auto wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, A
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -4636,18 +4891,20 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
 } // namespace ptxgen
 #endif

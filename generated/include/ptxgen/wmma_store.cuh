@@ -64,7 +64,7 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -77,28 +77,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -113,7 +113,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -127,36 +127,37 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -167,13 +168,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m16n16k16>(space_t<Space>{},
@@ -194,14 +195,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(space_t<Space>{},
@@ -212,8 +213,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m16n16k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -223,7 +226,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, Va
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -236,28 +239,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -272,7 +275,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -286,36 +289,37 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -326,13 +330,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m8n32k16>(space_t<Space>{},
@@ -353,14 +357,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(space_t<Space>{},
@@ -371,8 +375,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n32k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m8n32k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -382,7 +388,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, Val
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -395,28 +401,28 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -431,7 +437,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -445,36 +451,37 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -485,13 +492,13 @@ PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_row_m32n8k16>(space_t<Space>{},
@@ -512,14 +519,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(space_t<Space>{},
@@ -530,8 +537,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m32n8k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m32n8k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -541,7 +550,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, Val
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -554,28 +563,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -590,7 +599,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -604,36 +613,37 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -644,13 +654,13 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m16n16k16>(space_t<Space>{},
@@ -671,14 +681,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(space_t<Space>{},
@@ -689,8 +699,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m16n16k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -700,7 +712,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, Va
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -713,28 +725,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -749,7 +761,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -763,36 +775,37 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -803,13 +816,13 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m8n32k16>(space_t<Space>{},
@@ -830,14 +843,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(space_t<Space>{},
@@ -848,8 +861,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n32k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m8n32k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -859,7 +874,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, Val
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -872,28 +887,28 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3])
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -908,7 +923,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -922,36 +937,37 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5;"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride)
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16_f16(
-  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -962,13 +978,13 @@ PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_1<detail::wmma_store_d_body_1_words::wmma_store_d_col_m32n8k16>(space_t<Space>{},
@@ -989,14 +1005,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::wmma_store_d_body_2<detail::wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(space_t<Space>{},
@@ -1007,8 +1023,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m32n8k16(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m32n8k16(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1018,7 +1036,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, Val
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1044,7 +1062,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1059,7 +1077,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1086,14 +1104,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k8(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m16n16k8(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1103,7 +1123,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m16n16k8(SpaceType space, AddrType addr, Val
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1126,7 +1146,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1141,7 +1161,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1164,14 +1184,15 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k4(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m8n8k4(space, addr, detail::input<2>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1181,7 +1202,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k4(SpaceType space, AddrType addr, Value
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1204,7 +1225,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1219,7 +1240,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1243,14 +1264,15 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k32(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m8n8k32(space, addr, detail::input<2>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1260,7 +1282,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k32(SpaceType space, AddrType addr, Valu
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1283,7 +1305,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1298,7 +1320,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1322,14 +1344,16 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k128(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_row_m8n8k128(space, addr, detail::input<2>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1339,7 +1363,7 @@ PTXGEN_DEVICE auto wmma_store_d_row_m8n8k128(SpaceType space, AddrType addr, Val
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1365,7 +1389,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1380,7 +1404,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1407,14 +1431,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k8(space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m16n16k8(space, addr, detail::input<8>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1424,7 +1450,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m16n16k8(SpaceType space, AddrType addr, Val
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1447,7 +1473,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1462,7 +1488,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1485,14 +1511,15 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k4(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m8n8k4(space, addr, detail::input<2>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1502,7 +1529,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n8k4(SpaceType space, AddrType addr, Value
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1525,7 +1552,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1540,7 +1567,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1564,14 +1591,15 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k32(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m8n8k32(space, addr, detail::input<2>(values), others...);
+}
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1581,7 +1609,7 @@ PTXGEN_DEVICE auto wmma_store_d_col_m8n8k32(SpaceType space, AddrType addr, Valu
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1604,7 +1632,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1619,7 +1647,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1643,14 +1671,16 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k128(space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::wmma_store_d_col_m8n8k128(space, addr, detail::input<2>(values), others...);
+}
 
 } // namespace ptxgen
 #endif

@@ -5,7 +5,7 @@
 #define PTXGEN_XOR_CUH
 
 #include "detail/holders.cuh"
-#include "detail/registers.cuh"
+#include "detail/peers.cuh"
 
 #define PTXGEN_HAS_XOR (PTXGEN_SM > 0)
 
@@ -24,7 +24,7 @@ namespace ptxgen {
 /// @return The result.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>>
 PTXGEN_DEVICE AType xor_(AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     uint32_t d;
@@ -51,10 +51,13 @@ PTXGEN_DEVICE AType xor_(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
-    asm("xor.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+    asm("xor.b64 %0, %1, %2;"
+      : "=l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "xor has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of "
         "2, 4 or 8 bytes); see 'ptxgen show xor'");
   }

@@ -15,6 +15,10 @@
 #define PTXGEN_CLANG 1
 #define PTXGEN_DEVICE __attribute__((device, always_inline)) inline
 #define PTXGEN_HOST_DEVICE __attribute__((host, device, always_inline)) inline
+#elif defined(__CUDACC_RTC__) // The same as below. Spelled out, it saves NVRTC four macros in every declaration.
+#define PTXGEN_CLANG 0
+#define PTXGEN_DEVICE __attribute__((device, always_inline)) inline
+#define PTXGEN_HOST_DEVICE __attribute__((host, device, always_inline)) inline
 #elif defined(__CUDACC__)
 #define PTXGEN_CLANG 0
 #define PTXGEN_DEVICE __device__ __forceinline__

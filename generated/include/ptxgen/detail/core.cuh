@@ -33,7 +33,7 @@ template <> struct bytes<4> { uint32_t value; };
 
 namespace detail {
 
-// Every wrapper ends in a template parameter of this type, which makes its assertions wait for a call.
+// A template parameter of this type makes a wrapper's assertions and warnings wait for a call.
 enum lazy { on_call };
 
 template <auto>
@@ -83,14 +83,14 @@ inline constexpr bool is =
 
 #ifdef PTXGEN_DEVICE
 
-/// The same bits as another type. A byte or a bool widens with zeros, and an `int` with its sign.
+/// The same bits as another type. A byte or a bool widens with zeros.
 template <class To, class From>
 PTXGEN_DEVICE To to(const From& from) {
   if constexpr (is_same<To, From>) {
     return from;
   } else if constexpr (is_same<To, bool> && is_integer<From>) {
     return from != 0;
-  } else if constexpr (is_integer<To> && (is_one_of<From, bool, int> || (is_integer<From> && sizeof(From) >= sizeof(To)))) {
+  } else if constexpr (is_integer<To> && (is_same<From, bool> || (is_integer<From> && sizeof(From) >= sizeof(To)))) {
     return static_cast<To>(from);
   } else if constexpr (sizeof(From) == 1 && sizeof(To) == 2) {
     return static_cast<To>(to<uint8_t>(from));

@@ -7,6 +7,7 @@
 #define PTXGEN_DETAIL_HOLDERS_CUH
 
 #include "constants.cuh"
+#include "peers.cuh"
 #include "registers.cuh"
 
 // The result type and the body of a function that exists wherever this call does.
@@ -14,6 +15,18 @@
 
 #ifdef PTXGEN_DEVICE
 namespace ptxgen {
+
+// The vector types of 32-byte loads and stores. They are the toolkit's own from CUDA 13 on.
+#if (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ >= 13) || (PTXGEN_CLANG && defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDA_VERSION >= 13000)
+using ::double4_32a;
+using ::longlong4_32a;
+using ::ulonglong4_32a;
+#else
+struct alignas(32) double4_32a { double x, y, z, w; };
+struct alignas(32) longlong4_32a { long long x, y, z, w; };
+struct alignas(32) ulonglong4_32a { unsigned long long x, y, z, w; };
+#endif
+
 namespace detail {
 
 template <class Type> PTXGEN_HOST_DEVICE Type& some();
@@ -78,7 +91,8 @@ template <class Type> inline constexpr bool is_held<Type&> = !is_array<Type>;
 template <class Type> inline constexpr bool is_held<Type&&> = !is_array<Type>;
 template <class Type>
 inline constexpr bool is_held<Type, if_true<!__is_enum(decltype(Type::value)) && !is_same<Type, n32_t<Type::value>>>> = true;
-template <class... Types> using if_held = if_true<(is_held<Types> || ...)>;
+template <class... Types> struct any_held : only_if<(is_held<Types> || ...)> {}; // cheaper to name than a fold is
+template <class... Types> using if_held = typename any_held<Types...>::type;
 
 template <class Type, bool = is_held<Type>> struct plain_type { using type = Type; };
 template <class Type> struct plain_type<Type, true> { using type = n32_t<Type::value>; };

@@ -11,15 +11,17 @@
 // reaches emits no PTX, and may therefore call anything. With PTXGEN_EAGER_GATES it is an assertion: that names the
 // caller's line, but fails whether or not a kernel reaches the call.
 #ifdef PTXGEN_EAGER_GATES
-#define PTXGEN_STOP(message, ...) static_assert(detail::never<Lazy> || !(__VA_ARGS__), message)
+// A local class of a template is a dependent type, so the assertion waits for a call.
+#define PTXGEN_STOP(message, ...) \
+  { struct call; static_assert(detail::is_same<call, void> || !(__VA_ARGS__), message); }
 #else
 #define PTXGEN_STOP(message, ...) \
   if constexpr (__VA_ARGS__) asm volatile("\"" message "; to see the calling line, compile with -DPTXGEN_EAGER_GATES\";" :)
 #endif
 
-#ifndef PTXGEN_REFUSE
-#define PTXGEN_REFUSE(message, ...) PTXGEN_STOP(message PTXGEN_BUILDING, __VA_ARGS__)
-#endif
+// For a project whose own templates define the macros of gates. The last argument is the condition.
+#undef PTXGEN_REFUSE
+#define PTXGEN_REFUSE(message, ...) PTXGEN_STOP(message PTXGEN_BUILDING, detail::last_of(__VA_ARGS__))
 
 #undef PTXGEN_NEEDS_SPLICING
 #if PTXGEN_CAN_SPLICE || PTXGEN_HOST_PASS
@@ -27,6 +29,21 @@
 #else
 #define PTXGEN_NEEDS_SPLICING(what) \
   PTXGEN_STOP(what " with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later", true)
+#endif
+
+#ifdef PTXGEN_DEVICE
+namespace ptxgen::detail {
+
+PTXGEN_HOST_DEVICE constexpr bool last_of(bool condition) { return condition; }
+PTXGEN_HOST_DEVICE constexpr bool last_of(const char*, bool condition) { return condition; }
+
+/// What a refused call returns, so that the code around it compiles.
+template <class Result, class... Arguments>
+PTXGEN_DEVICE Result refused(const Arguments&...) {
+  if constexpr (!is_same<Result, void>) return to<Result>(0);
+}
+
+} // namespace ptxgen::detail
 #endif
 
 #endif

@@ -8,52 +8,11 @@
 namespace ptxgen {
 
 #ifdef PTXGEN_DEVICE
-// The vector types of 32-byte loads and stores. They are the toolkit's own from CUDA 13 on.
-#if (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ >= 13) || (PTXGEN_CLANG && defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDA_VERSION >= 13000)
-using ::double4_32a;
-using ::longlong4_32a;
-using ::ulonglong4_32a;
-#else
-struct alignas(32) double4_32a { double x, y, z, w; };
-struct alignas(32) longlong4_32a { long long x, y, z, w; };
-struct alignas(32) ulonglong4_32a { unsigned long long x, y, z, w; };
-#endif
-
 namespace detail {
 
 /// Whether the types are one type, or all integers.
 template <class First, class... Others>
 inline constexpr bool alike = ((is_same<First, Others> || (is_integer<First> && is_integer<Others>)) && ...);
-
-template <bool, class Then, class Else> struct choice { using type = Then; };
-template <class Then, class Else> struct choice<false, Then, Else> { using type = Else; };
-
-template <bool> struct only_if {};
-template <> struct only_if<true> { using type = int; };
-template <bool Condition> using if_true = typename only_if<Condition>::type;
-
-// An argument's type without `const` and `&`.
-template <class Type> struct bare { using type = Type; };
-template <class Type> struct bare<const Type> : bare<Type> {};
-template <class Type> struct bare<Type&> : bare<Type> {};
-template <class Type> using bare_t = typename bare<Type>::type;
-
-/// The type that a value counts as among its peers: its own, except that an `int`, such as the literal in `add(x, 1)`,
-/// takes the type of a peer that is an integer of at least `Size` bytes.
-template <int Size, class Own, class... Peers>
-struct follows { using type = Own; };
-template <int Size, class Peer, class... Others>
-struct follows<Size, int, Peer, Others...>
-  : follows<Size, typename choice<is_integer<Peer> && sizeof(Peer) >= Size, Peer, int>::type, Others...> {};
-template <int Size, class... Types> using beside = typename follows<Size, Types...>::type;
-
-// A wrapper takes its values by copy, so it cannot tell a literal from a variable, which may be negative. A second
-// declaration takes references, and exists only where a variable would change its type. Such a call is then ambiguous,
-// and the compiler prints that declaration with this result type.
-struct cast_the_int_variable;
-template <int Size, class... Types>
-inline constexpr bool converts_variable =
-  (is_one_of<Types, int&, const int&> || ...) && !is_same<beside<Size, int, bare_t<Types>...>, int>;
 
 template <class Register, int Count>
 struct registers {
@@ -71,12 +30,6 @@ PTXGEN_DEVICE registers<Register, Count> each_to(const Type (&values)[Count]) {
 template <class Type, class Register>
 PTXGEN_DEVICE void assign(Type& value, const Register& from) {
   value = to<Type>(from);
-}
-
-template <class Type, class Register, int Count>
-PTXGEN_DEVICE void assign(Type (&values)[Count], const registers<Register, Count>& from) {
-#pragma unroll
-  for (int i = 0; i < Count; ++i) values[i] = to<Type>(from.r[i]);
 }
 
 /// In the signature of a stand-in: takes any argument, a braced list too, and passes for any result.

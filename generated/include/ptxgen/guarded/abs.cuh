@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs(Guard guard, AType a) {
   if constexpr (detail::is<'s', 16, AType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -45,7 +45,7 @@ PTXGEN_DEVICE AType abs(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show abs'");
   }
 }
@@ -59,7 +59,7 @@ PTXGEN_DEVICE float abs_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE AType abs_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");
@@ -83,7 +83,7 @@ PTXGEN_DEVICE AType abs_f16x2(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16, not another floating format");
@@ -95,7 +95,7 @@ PTXGEN_DEVICE AType abs_bf16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "abs: a must be bf16x2, not another floating format");
@@ -107,7 +107,7 @@ PTXGEN_DEVICE AType abs_bf16x2(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_ftz_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16, not another floating format");
@@ -119,7 +119,7 @@ PTXGEN_DEVICE AType abs_ftz_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType abs_ftz_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "abs: a must be f16x2, not another floating format");

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t activemask(Guard guard) {
   PTXGEN_NEEDS_SM35_PTX620("activemask.b32", "PTXGEN_HAS_ACTIVEMASK", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

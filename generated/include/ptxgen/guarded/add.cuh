@@ -7,8 +7,8 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -34,7 +34,8 @@ PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -52,7 +53,8 @@ PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -67,7 +69,7 @@ PTXGEN_DEVICE AType add(Guard guard, AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show add'");
   }
@@ -77,7 +79,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_u16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
@@ -88,7 +90,7 @@ PTXGEN_DEVICE AType add_u16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_s16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
@@ -99,7 +101,7 @@ PTXGEN_DEVICE AType add_s16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_u8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.u8x4", "PTXGEN_HAS_ADD_U8X4", true);
@@ -110,7 +112,7 @@ PTXGEN_DEVICE AType add_u8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.s8x4", "PTXGEN_HAS_ADD_S8X4", true);
@@ -123,10 +125,9 @@ PTXGEN_DEVICE AType add_s8x4(Guard guard, AType a, BType b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType add_sat(Guard guard, AGiven a, BGiven b) {
-  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with these arguments", "PTXGEN_HAS_ADD_SAT_WITH_U32",
-      detail::is<'u', 32, AType, BType>);
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with u32", "PTXGEN_HAS_ADD_SAT_WITH_U32", detail::is<'u', 32, AType>);
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.sat.u32 %0, %1, %2; }"
@@ -146,7 +147,7 @@ PTXGEN_DEVICE AType add_sat(Guard guard, AGiven a, BGiven b) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see 'ptxgen show add'");
   }
 }
@@ -155,7 +156,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add_sat(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_u16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u16x2", "PTXGEN_HAS_ADD_SAT_U16X2", true);
@@ -166,7 +167,7 @@ PTXGEN_DEVICE AType add_sat_u16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_s16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s16x2", "PTXGEN_HAS_ADD_SAT_S16X2", true);
@@ -177,7 +178,7 @@ PTXGEN_DEVICE AType add_sat_s16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_u8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u8x4", "PTXGEN_HAS_ADD_SAT_U8X4", true);
@@ -188,7 +189,7 @@ PTXGEN_DEVICE AType add_sat_u8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s8x4", "PTXGEN_HAS_ADD_SAT_S8X4", true);
@@ -199,7 +200,7 @@ PTXGEN_DEVICE AType add_sat_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.f32x2", "PTXGEN_HAS_ADD_F32X2", true);
@@ -219,7 +220,7 @@ PTXGEN_DEVICE float add_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", "PTXGEN_HAS_ADD_FTZ_F32X2", true);
@@ -239,7 +240,7 @@ PTXGEN_DEVICE float add_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -254,12 +255,12 @@ PTXGEN_DEVICE AType add_rn(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", "PTXGEN_HAS_ADD_RN_F32X2", true);
@@ -288,7 +289,7 @@ PTXGEN_DEVICE float add_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", "PTXGEN_HAS_ADD_RN_FTZ_F32X2", true);
@@ -308,7 +309,7 @@ PTXGEN_DEVICE float add_rn_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rz(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -323,12 +324,12 @@ PTXGEN_DEVICE AType add_rz(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2", true);
@@ -357,7 +358,7 @@ PTXGEN_DEVICE float add_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F32X2", true);
@@ -377,7 +378,7 @@ PTXGEN_DEVICE float add_rz_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rm(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -392,12 +393,12 @@ PTXGEN_DEVICE AType add_rm(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", "PTXGEN_HAS_ADD_RM_F32X2", true);
@@ -426,7 +427,7 @@ PTXGEN_DEVICE float add_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", "PTXGEN_HAS_ADD_RM_FTZ_F32X2", true);
@@ -446,7 +447,7 @@ PTXGEN_DEVICE float add_rm_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rp(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -461,12 +462,12 @@ PTXGEN_DEVICE AType add_rp(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", "PTXGEN_HAS_ADD_RP_F32X2", true);
@@ -495,7 +496,7 @@ PTXGEN_DEVICE float add_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", "PTXGEN_HAS_ADD_RP_FTZ_F32X2", true);
@@ -515,7 +516,7 @@ PTXGEN_DEVICE float add_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -528,7 +529,7 @@ PTXGEN_DEVICE AType add_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -541,7 +542,7 @@ PTXGEN_DEVICE AType add_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -554,7 +555,7 @@ PTXGEN_DEVICE AType add_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -567,7 +568,7 @@ PTXGEN_DEVICE AType add_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -580,7 +581,7 @@ PTXGEN_DEVICE AType add_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -593,7 +594,7 @@ PTXGEN_DEVICE AType add_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -606,7 +607,7 @@ PTXGEN_DEVICE AType add_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -619,7 +620,7 @@ PTXGEN_DEVICE AType add_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -632,7 +633,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -645,7 +646,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -658,7 +659,7 @@ PTXGEN_DEVICE AType add_rn_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -671,7 +672,7 @@ PTXGEN_DEVICE AType add_rn_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -684,7 +685,7 @@ PTXGEN_DEVICE AType add_rn_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -697,7 +698,7 @@ PTXGEN_DEVICE AType add_rn_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -710,7 +711,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -723,7 +724,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -736,7 +737,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -749,7 +750,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -762,7 +763,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -775,7 +776,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -788,7 +789,7 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -801,7 +802,7 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -814,7 +815,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -827,7 +828,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -840,7 +841,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -853,7 +854,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -866,7 +867,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -879,7 +880,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -892,7 +893,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
@@ -905,35 +906,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "add: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "add: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.bf16x2.f32x2.f32x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -946,7 +919,7 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -961,7 +934,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -976,7 +949,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -991,7 +964,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1007,7 +980,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1020,7 +993,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1035,7 +1008,7 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1050,7 +1023,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1063,7 +1036,7 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1078,7 +1051,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1093,7 +1066,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1109,7 +1082,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1122,7 +1095,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1137,7 +1110,7 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1151,7 +1124,7 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1167,7 +1140,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1183,7 +1156,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1199,7 +1172,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1216,7 +1189,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1230,7 +1203,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b)
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1246,7 +1219,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1262,7 +1235,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1276,7 +1249,7 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1292,7 +1265,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1308,7 +1281,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1325,7 +1298,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1339,7 +1312,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b)
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1355,7 +1328,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1368,7 +1341,7 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1383,7 +1356,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1398,7 +1371,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1413,7 +1386,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1429,7 +1402,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1442,7 +1415,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1457,7 +1430,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1472,7 +1445,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1485,7 +1458,7 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1500,7 +1473,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1515,7 +1488,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1531,7 +1504,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1544,7 +1517,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1559,7 +1532,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1573,7 +1546,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1589,7 +1562,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1605,7 +1578,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1621,7 +1594,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1638,7 +1611,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1652,7 +1625,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1668,7 +1641,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1684,7 +1657,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1698,7 +1671,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1714,7 +1687,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1730,7 +1703,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
@@ -1747,7 +1720,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1761,7 +1734,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1779,7 +1752,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1791,7 +1764,7 @@ PTXGEN_DEVICE float add_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1803,7 +1776,7 @@ PTXGEN_DEVICE float add_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1815,7 +1788,7 @@ PTXGEN_DEVICE float add_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1827,7 +1800,7 @@ PTXGEN_DEVICE float add_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rn_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1839,7 +1812,7 @@ PTXGEN_DEVICE float add_rn_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rn_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1851,7 +1824,7 @@ PTXGEN_DEVICE float add_rn_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rn_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1863,7 +1836,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rn_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1875,7 +1848,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rz_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1887,7 +1860,7 @@ PTXGEN_DEVICE float add_rz_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rz_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1899,7 +1872,7 @@ PTXGEN_DEVICE float add_rz_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rz_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1911,7 +1884,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rz_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1923,7 +1896,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rm_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1935,7 +1908,7 @@ PTXGEN_DEVICE float add_rm_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rm_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1947,7 +1920,7 @@ PTXGEN_DEVICE float add_rm_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rm_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1959,7 +1932,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rm_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1971,7 +1944,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rp_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -1983,7 +1956,7 @@ PTXGEN_DEVICE float add_rp_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rp_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -1995,7 +1968,7 @@ PTXGEN_DEVICE float add_rp_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rp_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "add: a must be f16, not another floating format");
@@ -2007,7 +1980,7 @@ PTXGEN_DEVICE float add_rp_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float add_rp_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "add: a must be bf16, not another floating format");
@@ -2020,46 +1993,83 @@ PTXGEN_DEVICE float add_rp_sat_f32_bf16(Guard guard, AType a, float b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+template <class Result = uint32_t, class AType, class BType, class Guard>
+PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "add: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class BType, class Guard>
+PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "add: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.rz.bf16x2.f32x2.f32x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("add", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -7,8 +7,10 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -16,10 +18,10 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType add_cc(Guard guard, AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
+  PTXGEN_NEEDS_SM35_PTX430("add.cc with u64 or s64", "PTXGEN_HAS_ADD_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.cc.u32 %0, %1, %2; }"
@@ -36,16 +38,18 @@ PTXGEN_DEVICE AType add_cc(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.cc.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ add.cc.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see "
         "'ptxgen show add.cc'");
   }
@@ -55,30 +59,15 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add_cc(Guard guard, AGiven&&, BGiven&&);
 
-template <
-  class DType, int DCount, class AType, int ACount, class BType, int BCount, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class AType, int ACount, class BType, int BCount, class Guard>
 PTXGEN_DEVICE DType add_cc_chain(
   Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
-  PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16)));
+  PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with u64", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @!guard_ bra skip;\n\t"
@@ -86,8 +75,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %1, %4, %6;\n\t"
       "addc.u32 %2, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<2>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; setp.ne.b32 guard_, %7, 0; @!guard_ bra "
@@ -98,16 +87,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
@@ -116,8 +105,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %2, %6, %9;\n\t"
       "addc.u32 %3, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -131,17 +120,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
@@ -151,9 +140,9 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %3, %8, %12;\n\t"
       "addc.u32 %4, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<4>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -168,17 +157,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
@@ -189,9 +178,9 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %4, %10, %15;\n\t"
       "addc.u32 %5, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<5>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -208,17 +197,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(b_reg[0]), "r"(b_reg[1]),
+        "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
@@ -230,11 +219,10 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %5, %12, %18;\n\t"
       "addc.u32 %6, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]),
-        "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<6>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -253,19 +241,18 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]),
-        "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
@@ -278,11 +265,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %6, %14, %21;\n\t"
       "addc.u32 %7, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<7>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -303,19 +290,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
@@ -329,11 +316,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %7, %16, %24;\n\t"
       "addc.u32 %8, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<8>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -357,19 +344,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+        "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
@@ -384,12 +371,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %8, %18, %27;\n\t"
       "addc.u32 %9, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+&r"(d_reg.r[8]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
-        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]),
-        "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<9>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -415,20 +401,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(d_reg.r[8]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
-        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]),
-        "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
@@ -444,8 +429,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %9, %20, %30;\n\t"
       "addc.u32 %10, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_10("+&r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_10("+&r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<10>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -473,16 +458,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9; }"
-      : PTXGEN_EACH_10("+r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_10("+r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_10("r", a_reg), PTXGEN_EACH_10("r", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
@@ -499,13 +484,12 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %10, %22, %33;\n\t"
       "addc.u32 %11, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+&r"(d_reg.r[8]), "+&r"(d_reg.r[9]),
-        "+&r"(d_reg.r[10]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
-        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+&r"(d_reg[9]), "+&r"(d_reg[10]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
+        "r"(b_reg[10]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<11>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -535,21 +519,20 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %8, d_8;\n\t"
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(d_reg.r[8]), "+r"(d_reg.r[9]),
-        "+r"(d_reg.r[10]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
-        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]),
+        "r"(b_reg[10]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
@@ -567,8 +550,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %11, %24, %36;\n\t"
       "addc.u32 %12, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+&r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<12>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -600,16 +583,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11; }"
-      : PTXGEN_EACH_12("+r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
@@ -628,14 +611,14 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %12, %26, %39;\n\t"
       "addc.u32 %13, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+&r"(d_reg.r[8]), "+&r"(d_reg.r[9]),
-        "+&r"(d_reg.r[10]), "+&r"(d_reg.r[11]), "+&r"(d_reg.r[12]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
-        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
-        "r"(b_reg.r[11]), "r"(b_reg.r[12]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(d_reg[8]), "+&r"(d_reg[9]), "+&r"(d_reg[10]), "+&r"(d_reg[11]),
+        "+&r"(d_reg[12]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<13>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -669,22 +652,22 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, d_12; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(d_reg.r[8]), "+r"(d_reg.r[9]),
-        "+r"(d_reg.r[10]), "+r"(d_reg.r[11]), "+r"(d_reg.r[12]), "+r"(carry)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
-        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
-        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
-        "r"(b_reg.r[11]), "r"(b_reg.r[12]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(d_reg[8]), "+r"(d_reg[9]), "+r"(d_reg[10]), "+r"(d_reg[11]),
+        "+r"(d_reg[12]), "+r"(carry)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(a_reg[8]), "r"(a_reg[9]), "r"(a_reg[10]), "r"(a_reg[11]), "r"(a_reg[12]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]),
+        "r"(b_reg[7]), "r"(b_reg[8]), "r"(b_reg[9]), "r"(b_reg[10]), "r"(b_reg[11]), "r"(b_reg[12]),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
@@ -706,8 +689,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u32 %15, %32, %48;\n\t"
       "addc.u32 %16, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_16("+&r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_16("+&r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<16>; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; mov.b32 d_3, %3; "
@@ -748,16 +731,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b32 %13, d_13;\n\t"
       "mov.b32 %14, d_14;\n\t"
       "mov.b32 %15, d_15; }"
-      : PTXGEN_EACH_16("+r", d_reg.r), "+r"(carry)
-      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_16("+r", d_reg), "+r"(carry)
+      : PTXGEN_EACH_16("r", a_reg), PTXGEN_EACH_16("r", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @!guard_ bra skip;\n\t"
@@ -765,8 +748,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %1, %4, %6;\n\t"
       "addc.u64 %2, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<2>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; setp.ne.b32 guard_, %7, 0; @!guard_ bra "
@@ -777,16 +760,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
@@ -795,8 +778,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %2, %6, %9;\n\t"
       "addc.u64 %3, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -810,17 +793,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @!guard_ bra skip;\n\t"
@@ -830,9 +813,9 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %3, %8, %12;\n\t"
       "addc.u64 %4, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<4>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -847,17 +830,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @!guard_ bra skip;\n\t"
@@ -868,9 +851,9 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %4, %10, %15;\n\t"
       "addc.u64 %5, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
+        "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<5>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -887,17 +870,17 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(b_reg[0]), "l"(b_reg[1]),
+        "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @!guard_ bra skip;\n\t"
@@ -909,11 +892,10 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %5, %12, %18;\n\t"
       "addc.u64 %6, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]),
-        "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<6>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -932,19 +914,18 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]),
-        "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @!guard_ bra skip;\n\t"
@@ -957,11 +938,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %6, %14, %21;\n\t"
       "addc.u64 %7, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<7>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -982,19 +963,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @!guard_ bra skip;\n\t"
@@ -1008,11 +989,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %7, %16, %24;\n\t"
       "addc.u64 %8, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
+        "l"(b_reg[6]), "l"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<8>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1036,19 +1017,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]),
+        "l"(b_reg[6]), "l"(b_reg[7]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @!guard_ bra skip;\n\t"
@@ -1063,12 +1044,11 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %8, %18, %27;\n\t"
       "addc.u64 %9, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+&l"(d_reg.r[8]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
-        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]),
-        "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
+        "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<9>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1094,20 +1074,19 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(d_reg.r[8]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
-        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]),
-        "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]),
+        "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %31, 0; @!guard_ bra skip;\n\t"
@@ -1123,8 +1102,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %9, %20, %30;\n\t"
       "addc.u64 %10, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_10("+&l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_10("+&l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<10>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1152,16 +1131,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9; }"
-      : PTXGEN_EACH_10("+l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_10("+l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_10("l", a_reg), PTXGEN_EACH_10("l", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @!guard_ bra skip;\n\t"
@@ -1178,13 +1157,12 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %10, %22, %33;\n\t"
       "addc.u64 %11, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+&l"(d_reg.r[8]), "+&l"(d_reg.r[9]),
-        "+&l"(d_reg.r[10]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
-        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+&l"(d_reg[9]), "+&l"(d_reg[10]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
+        "l"(b_reg[10]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<11>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1214,21 +1192,20 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %8, d_8;\n\t"
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(d_reg.r[8]), "+l"(d_reg.r[9]),
-        "+l"(d_reg.r[10]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
-        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]),
+        "l"(b_reg[10]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @!guard_ bra skip;\n\t"
@@ -1246,8 +1223,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %11, %24, %36;\n\t"
       "addc.u64 %12, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+&l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<12>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1279,16 +1256,16 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11; }"
-      : PTXGEN_EACH_12("+l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_12("l", a_reg), PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %40, 0; @!guard_ bra skip;\n\t"
@@ -1307,14 +1284,14 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %12, %26, %39;\n\t"
       "addc.u64 %13, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+&l"(d_reg.r[8]), "+&l"(d_reg.r[9]),
-        "+&l"(d_reg.r[10]), "+&l"(d_reg.r[11]), "+&l"(d_reg.r[12]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
-        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
-        "l"(b_reg.r[11]), "l"(b_reg.r[12]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(d_reg[8]), "+&l"(d_reg[9]), "+&l"(d_reg[10]), "+&l"(d_reg[11]),
+        "+&l"(d_reg[12]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<13>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1348,22 +1325,22 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, d_12; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(d_reg.r[8]), "+l"(d_reg.r[9]),
-        "+l"(d_reg.r[10]), "+l"(d_reg.r[11]), "+l"(d_reg.r[12]), "+l"(carry)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
-        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
-        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
-        "l"(b_reg.r[11]), "l"(b_reg.r[12]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(d_reg[8]), "+l"(d_reg[9]), "+l"(d_reg[10]), "+l"(d_reg[11]),
+        "+l"(d_reg[12]), "+l"(carry)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(a_reg[8]), "l"(a_reg[9]), "l"(a_reg[10]), "l"(a_reg[11]), "l"(a_reg[12]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]),
+        "l"(b_reg[7]), "l"(b_reg[8]), "l"(b_reg[9]), "l"(b_reg[10]), "l"(b_reg[11]), "l"(b_reg[12]),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %49, 0; @!guard_ bra skip;\n\t"
@@ -1385,8 +1362,8 @@ PTXGEN_DEVICE DType add_cc_chain(
       "addc.cc.u64 %15, %32, %48;\n\t"
       "addc.u64 %16, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_16("+&l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_16("+&l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<16>; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; mov.b64 d_3, %3; "
@@ -1427,13 +1404,13 @@ PTXGEN_DEVICE DType add_cc_chain(
       "mov.b64 %13, d_13;\n\t"
       "mov.b64 %14, d_14;\n\t"
       "mov.b64 %15, d_15; }"
-      : PTXGEN_EACH_16("+l", d_reg.r), "+l"(carry)
-      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_16("+l", d_reg), "+l"(carry)
+      : PTXGEN_EACH_16("l", a_reg), PTXGEN_EACH_16("l", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
         "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 "
         "elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show add.cc'");

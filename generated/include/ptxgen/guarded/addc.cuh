@@ -7,28 +7,52 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_addc_body_1.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/addc.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType addc(Guard guard, AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("addc with these arguments", "PTXGEN_HAS_ADDC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_addc_body_1<detail::guarded_addc_body_1_words::addc>(guard, a, b);
-#else
-  return detail::guarded_addc_written_out_1(guard, a, b);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("addc with u64 or s64", "PTXGEN_HAS_ADDC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.u32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.s32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.u64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.s64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen "
+        "show addc'");
+  }
 }
 
 template <
@@ -37,15 +61,41 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc(Guard guard, AGiven&&, BGiven&&
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType addc_cc(Guard guard, AGiven a, BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("addc.cc with these arguments", "PTXGEN_HAS_ADDC_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_addc_body_1<detail::guarded_addc_body_1_words::addc_cc>(guard, a, b);
-#else
-  return detail::guarded_addc_cc_written_out_1(guard, a, b);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("addc.cc with u64 or s64", "PTXGEN_HAS_ADDC_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.cc.u32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.cc.s32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.cc.u64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ addc.cc.s64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "addc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen "
+        "show addc'");
+  }
 }
 
 template <
@@ -54,22 +104,15 @@ PTXGEN_DEVICE detail::cast_the_int_variable addc_cc(Guard guard, AGiven&&, BGive
 
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
-  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>, class Guard>
 PTXGEN_DEVICE DType addc_cc_chain(
   Guard guard, DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven carry_in) {
-  PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12)));
+  PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with u64", "PTXGEN_HAS_ADDC_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
@@ -78,8 +121,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %1, %5, %7;\n\t"
       "addc.u32 %2, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -92,18 +135,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "skip:\n\t"
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
       BCount == 3) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
@@ -113,9 +156,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %2, %7, %10;\n\t"
       "addc.u32 %3, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<3>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -129,18 +172,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
-        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(b_reg[0]),
+        "r"(b_reg[1]), "r"(b_reg[2]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
       BCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
@@ -151,9 +194,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %3, %9, %13;\n\t"
       "addc.u32 %4, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<4>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -169,18 +212,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
       BCount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
@@ -193,11 +236,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %5, %13, %19;\n\t"
       "addc.u32 %6, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<6>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -217,20 +260,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-        "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+        "r"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
       BCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
@@ -245,12 +288,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %7, %17, %25;\n\t"
       "addc.u32 %8, 0, 0;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]),
-        "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<8>; .reg .b32 unused; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -275,21 +317,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
-        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]),
-        "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
+        "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]), "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
       BCount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto carry = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
-    auto b_reg = detail::each_to<uint32_t>(b);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
+    auto [b_reg] = detail::each_to<uint32_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b32 unused; .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
@@ -308,8 +349,8 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u32 %11, %25, %37;\n\t"
       "addc.u32 %12, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&r", d_reg.r), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r),
+      : PTXGEN_EACH_12("+&r", d_reg), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -343,18 +384,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b32 %9, d_9;\n\t"
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11; }"
-      : PTXGEN_EACH_12("+r", d_reg.r), "+r"(carry)
-      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r),
+      : PTXGEN_EACH_12("+r", d_reg), "+r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg), PTXGEN_EACH_12("r", b_reg),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 &&
       BCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
@@ -363,9 +404,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %1, %5, %7;\n\t"
       "addc.u64 %2, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<2>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; setp.ne.b32 guard_, "
@@ -377,18 +418,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "skip:\n\t"
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(b_reg[0]), "l"(b_reg[1]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 &&
       BCount == 3) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @!guard_ bra skip;\n\t"
@@ -398,9 +439,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %2, %7, %10;\n\t"
       "addc.u64 %3, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<3>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -414,18 +455,18 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
-        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 &&
       BCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
@@ -436,9 +477,10 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %3, %9, %13;\n\t"
       "addc.u64 %4, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<4>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -454,18 +496,19 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 &&
       BCount == 6) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @!guard_ bra skip;\n\t"
@@ -478,11 +521,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %5, %13, %19;\n\t"
       "addc.u64 %6, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<6>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -502,20 +545,20 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
-        "l"(b_reg.r[4]), "l"(b_reg.r[5]), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(b_reg[0]), "l"(b_reg[1]), "l"(b_reg[2]),
+        "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 &&
       BCount == 8) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
@@ -530,11 +573,11 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %7, %17, %25;\n\t"
       "addc.u64 %8, 0, 0;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]),
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -560,21 +603,21 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
-        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
-        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]),
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), "l"(a_reg[0]), "l"(a_reg[1]),
+        "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]), "l"(a_reg[7]), "l"(b_reg[0]),
+        "l"(b_reg[1]), "l"(b_reg[2]), "l"(b_reg[3]), "l"(b_reg[4]), "l"(b_reg[5]), "l"(b_reg[6]), "l"(b_reg[7]),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 &&
       BCount == 12) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto carry = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
-    auto b_reg = detail::each_to<uint64_t>(b);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
+    auto [b_reg] = detail::each_to<uint64_t>(b);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .b64 unused; .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @!guard_ bra skip;\n\t"
@@ -593,9 +636,9 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "addc.cc.u64 %11, %25, %37;\n\t"
       "addc.u64 %12, 0, 0;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&l", d_reg.r), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r),
-        "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+&l", d_reg), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), PTXGEN_EACH_12("l", a_reg),
+        PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<12>; .reg .b64 unused; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -628,14 +671,14 @@ PTXGEN_DEVICE DType addc_cc_chain(
       "mov.b64 %9, d_9;\n\t"
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11; }"
-      : PTXGEN_EACH_12("+l", d_reg.r), "+l"(carry)
-      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r),
-        "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+l", d_reg), "+l"(carry)
+      : "l"(detail::to<uint64_t>(static_cast<const CarryInType&>(carry_in))), PTXGEN_EACH_12("l", a_reg),
+        PTXGEN_EACH_12("l", b_reg), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(carry);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "addc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; "
         "carry_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, "
         "4, 6, 8 or 12 elements); see 'ptxgen show addc'");
@@ -646,7 +689,8 @@ template <
   class DType, class AType, class BType, class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&> = 0>
 PTXGEN_DEVICE auto addc_cc_chain(Guard guard, DType&& d, AType&& a, BType&& b, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::addc_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), detail::input<0>(b), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::addc_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), detail::input<0>(b),
+      others...))
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven, class Guard,
   detail::if_true<detail::converts_variable<4, CarryInGiven, DType, AType, BType>> = 0>

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <int AlignmentImm = 8, class Guard, detail::lazy Lazy = detail::on_call>
+template <int AlignmentImm = 8, class Guard>
 PTXGEN_DEVICE uint32_t alloca_u32(Guard guard, uint32_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
   static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
       AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||
@@ -36,7 +36,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto alloca_u32(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::alloca_u32<Explicit...>(guard, detail::plain(others)...))
 
-template <int AlignmentImm = 8, class Guard, detail::lazy Lazy = detail::on_call>
+template <int AlignmentImm = 8, class Guard>
 PTXGEN_DEVICE uint64_t alloca_u64(Guard guard, uint64_t size, n32_t<AlignmentImm> /*alignment*/ = {}) {
   static_assert(AlignmentImm == 1 || AlignmentImm == 2 || AlignmentImm == 4 || AlignmentImm == 8 ||
       AlignmentImm == 16 || AlignmentImm == 32 || AlignmentImm == 64 || AlignmentImm == 128 || AlignmentImm == 256 ||

@@ -6,7 +6,7 @@
 #include "../and.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType and_(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -41,10 +41,11 @@ PTXGEN_DEVICE AType and_(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ and.b64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "and has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of "
         "2, 4 or 8 bytes); see 'ptxgen show and'");
   }

@@ -26,7 +26,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(bool guard, const vo
     : "memory");
 }
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(
   bool guard, space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -46,13 +46,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(
       : "l"(addr), "r"(size), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true); }
 #endif
 

@@ -17,7 +17,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -55,18 +55,20 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(guard, space, map, detail::input<0>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(guard, space, map,
+      detail::input<0>(coords));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -109,30 +111,31 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class SizesType>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [%0, %1, {%2}, {%3}]; }"
+      "applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim "
+      "[%0, %1, {%2}, {%3}]; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
@@ -142,48 +145,51 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   static_assert(sizeof(StridesType) == 4, "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}]; }"
+        "applypriority.async.bulk.tensor.2d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
+        "applypriority.async.bulk.tensor.3d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}]; }"
+        "applypriority.async.bulk.tensor.4d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}]; }"
+        "applypriority.async.bulk.tensor.5d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
         "'ptxgen show applypriority.async.bulk.tensor'");
@@ -194,29 +200,33 @@ template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
+      detail::input<0>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
   class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
+      detail::input<1>(sizes), detail::input<1>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
   class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal_override(guard, space, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal",
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}]; }"
+      "applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}]; "
+      "}"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
       "r"(detail::bit(guard))
@@ -224,11 +234,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(guard, space, map, detail::input<5>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(guard, space, map,
+      detail::input<5>(coords));
+}
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -244,11 +256,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(guard, space, map, base, detail::input<5>(coords)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(guard, space, map,
+      base, detail::input<5>(coords));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -278,7 +292,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
         "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
         "applypriority.async.bulk.tensor'");
@@ -288,11 +302,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal(guard, space, map, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal(guard, space, map,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -323,7 +339,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
         "applypriority.async.bulk.tensor'");
@@ -333,11 +349,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(guard, space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -345,7 +363,8 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
       "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5}; }"
+        "applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5}; "
+        "}"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]),
         "r"(detail::bit(guard))
@@ -367,7 +386,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -376,11 +395,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(guard, space, map,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -411,7 +432,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -420,11 +441,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -455,7 +478,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -464,11 +487,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(guard, space, map,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -499,7 +524,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
@@ -508,31 +533,44 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(guard, space, map,
+      base, detail::input<0>(coords), detail::input<2>(offsets));
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+  detail::any = {}, Others...) {
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

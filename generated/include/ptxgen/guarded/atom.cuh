@@ -11,6 +11,7 @@
 #include "../detail/optional_tags.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/hazards/atom.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/scope.cuh"
@@ -36,26 +37,25 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom with b128", "PTXGEN_HAS_ATOM_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX600("atom with any sem tag", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64",
-      detail::is<'f', 64, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM35_PTX840("atom with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+  PTXGEN_NEEDS_SM60_PTX500("atom with f64", "PTXGEN_HAS_ATOM_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM35_PTX840("atom with b128 and scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u32 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u32 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -64,7 +64,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s32 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s32 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -103,7 +104,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u64 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.u64 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -112,7 +114,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s64 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.s64 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -266,7 +269,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b32 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b32 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -276,7 +280,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       detail::in<Space, dot_space::none, dot_space::global> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b64 %0, [%1], %2; }", 4, Sem, Scope, Space, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ atom%4%5%6%7.b64 %0, [%1], %2; "
+        "}", 4, Sem, Scope, Space, Op)
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
@@ -363,7 +368,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -401,7 +406,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
@@ -411,19 +416,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::cas, "atom takes op_cas here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom.cas with b128", "PTXGEN_HAS_ATOM_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom.cas with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16",
+  PTXGEN_NEEDS_SM70_PTX630("atom.cas with b16", "PTXGEN_HAS_ATOM_WITH_B16",
       detail::is<'b', 16, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX600("atom.cas with any sem tag", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX840("atom.cas with these arguments", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
+  PTXGEN_NEEDS_SM35_PTX840("atom.cas with b128 and scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> &&
@@ -554,7 +558,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
         "type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -596,7 +600,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  int DCount, int ValueCount>
 PTXGEN_DEVICE void atom(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
@@ -623,7 +627,7 @@ PTXGEN_DEVICE void atom(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -664,29 +668,31 @@ template <
   class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -696,11 +702,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas>,
       "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
+  PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with b128", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840",
+  PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with b128 and scope_sys", "PTXGEN_HAS_SM80_PTX840",
       Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", "PTXGEN_HAS_ATOM_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -802,7 +808,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
@@ -841,9 +847,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
@@ -871,7 +875,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -916,31 +920,33 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, op, detail::output<0>(d), addr, detail::input<0>(value),
+      others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -987,7 +993,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1026,7 +1032,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1042,40 +1048,39 @@ PTXGEN_DEVICE void atom_noftz_f16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16 {%0, "
         "%1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12%13.noftz.v4.f16 "
         "{%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom%18%19%20%21.noftz.v8.f16 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom%18%19%20%21.noftz.v8.f16 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -1130,14 +1135,16 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
@@ -1158,8 +1165,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER",
       Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release",
-      "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with any sem tag", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL",
+      Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1191,7 +1198,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1230,7 +1237,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1246,28 +1253,27 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.f16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "atom%10%11%12%13.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -1310,30 +1316,32 @@ template <
   class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_f16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_f16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -1376,7 +1384,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1415,7 +1423,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1431,41 +1439,40 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom%10%11%12%13.noftz.v4.bf16 "
         "{%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "atom%18%19%20%21.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, "
-        "%16}; }", 18, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "atom%18%19%20%21.noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }", 18, Sem, Scope, Space, Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -1514,20 +1521,23 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
@@ -1575,7 +1585,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 #else
@@ -1614,7 +1624,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1630,28 +1640,27 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom%6%7%8%9.noftz.v2.bf16x2 "
         "{%0, %1}, [%2], {%3, %4}; }", 6, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "atom%10%11%12%13.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -1694,32 +1703,37 @@ template <
   class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_bf16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_bf16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value)))
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1756,9 +1770,13 @@ PTXGEN_DEVICE float atom_noftz(
       : "memory");
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  return detail::refused<float>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, class Guard>
@@ -1786,12 +1804,11 @@ PTXGEN_DEVICE float atom_noftz(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -1815,10 +1832,14 @@ PTXGEN_DEVICE void atom_noftz(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
@@ -1864,18 +1885,18 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1937,7 +1958,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -1953,43 +1974,42 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "atom%19%20%21%22.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, "
-        "%14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "atom%19%20%21%22.noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -2034,31 +2054,33 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2120,7 +2142,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2136,29 +2158,29 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem,
         Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -2203,31 +2225,33 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, scope, space, op, detail::output<0, true>(d),
+      addr, detail::input<0, true>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op,
+      detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2287,7 +2311,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2303,43 +2327,42 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "atom%19%20%21%22.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, "
-        "%13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
         "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 8 && ValueCount == 8) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "atom%19%20%21%22.noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "[%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }", 19, Sem, Scope, Space, Op)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; "
         "value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
@@ -2384,31 +2407,33 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, detail::output<0>(d),
+      addr, detail::input<0>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -2468,7 +2493,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -2484,29 +2509,29 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "atom%7%8%9%10.noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5; }", 7, Sem, Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "atom%11%12%13%14.noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }", 11, Sem,
         Scope, Space, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
@@ -2551,31 +2576,33 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, space, op, detail::output<0, true>(d), addr,
+      detail::input<0, true>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, detail::output<0, true>(d),
+      addr, detail::input<0, true>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op,
+      detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
@@ -2623,12 +2650,11 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(!detail::in<Sem, dot_sem::sc, dot_sem::weak, dot_sem::volatile_>,
       "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
@@ -2653,10 +2679,15 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value "
         "has 2 or 4 elements); see 'ptxgen show atom'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value,
+      policy);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
@@ -2694,27 +2725,31 @@ template <
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   Guard guard, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   Guard guard, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   Guard guard, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
   class... Others, class Guard, detail::if_held<DType&&, ValueType&&> = 0>
 PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr,
   ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::atom_noftz_L2_cache_hint(guard, sem, scope, space, op, detail::output<0>(d), addr,
+      detail::input<0>(value), others...))
 
 } // namespace ptxgen::guarded
 #endif

@@ -27,7 +27,6 @@ PTXGEN_DEVICE void bar_sync(bool guard, uint32_t id, uint32_t threads) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_arrive(bool guard, uint32_t id, uint32_t threads) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bar.arrive %0, %1; }"
     :

@@ -66,7 +66,7 @@ PTXGEN_DEVICE void barrier_arrive_aligned(bool guard, uint32_t id, uint32_t thre
     : "memory");
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -78,7 +78,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, bool vote) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -90,7 +90,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(Guard guard, uint32_t id, uint32_t threa
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -102,7 +102,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, bool v
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -114,7 +114,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(Guard guard, uint32_t id, uint32
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -128,7 +128,7 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, bool vote) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -142,7 +142,7 @@ PTXGEN_DEVICE bool barrier_red_and(Guard guard, uint32_t id, uint32_t threads, b
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -156,7 +156,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, bool vote) 
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -170,7 +170,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(Guard guard, uint32_t id, uint32_t th
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -184,7 +184,7 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, bool vote) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -198,7 +198,7 @@ PTXGEN_DEVICE bool barrier_red_or(Guard guard, uint32_t id, uint32_t threads, bo
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -212,7 +212,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, bool vote) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -226,7 +226,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(Guard guard, uint32_t id, uint32_t thr
   return detail::to<bool>(d);
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
@@ -250,7 +250,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   return detail::to<bool>(d);
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
@@ -274,7 +274,7 @@ PTXGEN_DEVICE bool barrier_red(Guard guard, op_t<Op>, uint32_t id, uint32_t thre
   return detail::to<bool>(d);
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
@@ -298,7 +298,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, bool 
   return detail::to<bool>(d);
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE bool barrier_red_aligned(Guard guard, op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);

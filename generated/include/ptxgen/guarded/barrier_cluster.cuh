@@ -21,7 +21,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(bool guard) {
     : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_arrive(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "barrier.cluster takes sem_relaxed or sem_release here");
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(bool guard) {
     : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "barrier.cluster takes sem_relaxed or sem_release here");
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(bool guard) {
     : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_wait(bool guard, sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", "PTXGEN_HAS_SM90_PTX800", true);
@@ -92,7 +92,7 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned(bool guard) {
     : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(bool guard, sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", "PTXGEN_HAS_SM90_PTX800", true);

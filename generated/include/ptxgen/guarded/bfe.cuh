@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
   if constexpr (detail::is<'u', 32, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -37,7 +37,7 @@ PTXGEN_DEVICE AType bfe(Guard guard, AType a, uint32_t pos, uint32_t len) {
       : "l"(detail::to<uint64_t>(a)), "r"(pos), "r"(len), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "bfe has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfe'");
   }
 }

@@ -6,7 +6,7 @@
 #include "../bfi.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -26,10 +26,11 @@ PTXGEN_DEVICE AType bfi(Guard guard, AGiven a, BGiven b, uint32_t pos, uint32_t 
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ bfi.b64 %0, %1, %2, %3, %4; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(pos), "r"(len), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(pos), "r"(len), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see "
         "'ptxgen show bfi'");
   }

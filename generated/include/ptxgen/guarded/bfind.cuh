@@ -5,31 +5,73 @@
 
 #include "../bfind.cuh"
 #include "../detail/guard.cuh"
-#include "../detail/shared/guarded_bfind_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/bfind.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t bfind(Guard guard, AType a) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_bfind_body_1<detail::guarded_bfind_body_1_words::bfind>(guard, a);
-#else
-  return detail::guarded_bfind_written_out_1(guard, a);
-#endif
+  if constexpr (detail::is<'u', 32, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.u32 %0, %1; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'s', 32, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.s32 %0, %1; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'u', 64, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.u64 %0, %1; }"
+      : "+r"(d)
+      : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'s', 64, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.s64 %0, %1; }"
+      : "+r"(d)
+      : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
+  }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t bfind_shiftamt(Guard guard, AType a) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_bfind_body_1<detail::guarded_bfind_body_1_words::bfind_shiftamt>(guard, a);
-#else
-  return detail::guarded_bfind_shiftamt_written_out_1(guard, a);
-#endif
+  if constexpr (detail::is<'u', 32, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.shiftamt.u32 %0, %1; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'s', 32, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.shiftamt.s32 %0, %1; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'u', 64, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.shiftamt.u64 %0, %1; }"
+      : "+r"(d)
+      : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else if constexpr (detail::is<'s', 64, AType>) {
+    auto d = detail::fallback<uint32_t, uint32_t>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ bfind.shiftamt.s64 %0, %1; }"
+      : "+r"(d)
+      : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
+    return d;
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
+  }
 }
 
 } // namespace ptxgen::guarded

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t bmsk_clamp(Guard guard, uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", "PTXGEN_HAS_BMSK_CLAMP", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -21,7 +21,7 @@ PTXGEN_DEVICE uint32_t bmsk_clamp(Guard guard, uint32_t pos, uint32_t len) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t bmsk_wrap(Guard guard, uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", "PTXGEN_HAS_BMSK_WRAP", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

@@ -10,7 +10,6 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void brkpt(bool guard) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ brkpt; }"
     :

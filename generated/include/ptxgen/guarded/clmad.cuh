@@ -13,7 +13,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t clmad_lo(Guard guard, uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", "PTXGEN_HAS_CLMAD_LO", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -23,7 +23,7 @@ PTXGEN_DEVICE uint64_t clmad_lo(Guard guard, uint64_t a, uint64_t b, uint64_t c)
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t clmad_hi(Guard guard, uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", "PTXGEN_HAS_CLMAD_HI", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -34,9 +34,9 @@ PTXGEN_DEVICE uint64_t clmad_hi(Guard guard, uint64_t a, uint64_t b, uint64_t c)
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_LO", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_HI", true); return {}; }
 #endif
 

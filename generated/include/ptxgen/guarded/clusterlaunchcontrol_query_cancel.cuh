@@ -8,6 +8,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -15,7 +16,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class AnswerType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AnswerType, class Guard>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Guard guard, AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128",
@@ -32,35 +33,30 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Guard guard, An
   return detail::to<bool>(canceled);
 }
 
-template <class IndexesType, class AnswerType, detail::lazy Lazy = detail::on_call>
+template <class IndexesType, class AnswerType>
 PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
   bool guard, IndexesType (&indexes)[4], AnswerType answer) {
   static_assert(sizeof(IndexesType) == 4, "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128",
       "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
-  auto indexes_reg = detail::each_to<uint32_t>(indexes);
+  auto [indexes_reg] = detail::each_to<uint32_t>(indexes);
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm("{ .reg .b128 answer_; .reg .pred guard_; mov.b128 answer_, {%4, %5}; setp.ne.b32 guard_, %6, 0; @guard_ "
       "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 {%0, %1, %2, %3}, answer_; }"
-    : "+r"(indexes_reg.r[0]), "+r"(indexes_reg.r[1]), "+r"(indexes_reg.r[2]), "+r"(indexes_reg.r[3])
+    : "+r"(indexes_reg[0]), "+r"(indexes_reg[1]), "+r"(indexes_reg[2]), "+r"(indexes_reg[3])
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(indexes, indexes_reg);
+  detail::copy(indexes, indexes_reg);
 }
 
 template <class IndexesType, class... Others, class Guard, detail::if_held<IndexesType&&> = 0>
-PTXGEN_DEVICE auto clusterlaunchcontrol_query_cancel_get_first_ctaid(
-  Guard guard, IndexesType&& indexes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(guard, detail::output<4, true>(indexes), others...))
+PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(
+  Guard guard, IndexesType&& indexes, Others... others) {
+  return ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(guard, detail::output<4, true>(indexes),
+      others...);
+}
 
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
-#endif
-
-template <class Result = uint32_t, class AnswerType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType, class Guard>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Guard guard, AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -75,7 +71,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(Guard g
   return detail::to<Result>(index);
 }
 
-template <class Result = uint32_t, class AnswerType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType, class Guard>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Guard guard, AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -90,7 +86,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(Guard g
   return detail::to<Result>(index);
 }
 
-template <class Result = uint32_t, class AnswerType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AnswerType, class Guard>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Guard guard, AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16, "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
@@ -104,6 +100,22 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(Guard g
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(index);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class... Others> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(
+  Others...) {
+  ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(
+  Others...) {
+  ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(
+  Others...) {
+  ::ptxgen::guarded::clusterlaunchcontrol_query_cancel_get_first_ctaid(sizeof(Others)...); return {}; }
+#endif
 
 } // namespace ptxgen::guarded
 #endif

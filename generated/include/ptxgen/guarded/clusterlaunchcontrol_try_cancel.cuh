@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
       "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, AnswerPtr answer,
     : "memory");
 }
 
-template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
@@ -57,20 +57,20 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(bool guard, space_t<Space>, A
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
         "clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
       "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(bool guard, AnswerP
     : "memory");
 }
 
-template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AnswerPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(
   bool guard, space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -113,14 +113,14 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show "
         "clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 #endif
 

@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cnot(Guard guard, AType a) {
   if constexpr (sizeof(AType) == 2) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -31,7 +31,7 @@ PTXGEN_DEVICE AType cnot(Guard guard, AType a) {
       : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "cnot has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show cnot'");
   }
 }

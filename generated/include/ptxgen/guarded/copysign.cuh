@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class SignType, class MagnitudeType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class SignType, class MagnitudeType, class Guard>
 PTXGEN_DEVICE SignType copysign(Guard guard, SignType sign, MagnitudeType magnitude) {
   if constexpr (detail::is<'f', 32, SignType, MagnitudeType>) {
     auto d = detail::fallback<float, SignType>(guard);
@@ -25,7 +25,7 @@ PTXGEN_DEVICE SignType copysign(Guard guard, SignType sign, MagnitudeType magnit
       : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)), "r"(detail::bit(guard)));
     return detail::to<SignType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(SignType)>,
         "copysign has no form with these operand types (sign is f32 or f64; magnitude is f32 or f64); see 'ptxgen show "
         "copysign'");
   }

@@ -24,16 +24,15 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.ca.shared.global%4 "
@@ -47,9 +46,7 @@ PTXGEN_DEVICE void cp_async_ca(bool guard, DstPtr dst, const void* src, n32_t<Si
 #endif
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -57,8 +54,8 @@ PTXGEN_DEVICE void cp_async_ca(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.ca.shared.global%5 "
@@ -72,9 +69,7 @@ PTXGEN_DEVICE void cp_async_ca(
 #endif
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -179,8 +174,7 @@ PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_ca_L2_cache_hint<Explicit...>(guard, detail::plain(others)...))
 
 template <
-  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -191,7 +185,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
@@ -212,13 +206,13 @@ PTXGEN_DEVICE void cp_async(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::copy_bytes_operand valid, Hints...) {
@@ -230,7 +224,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B",
       PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   PTXGEN_NEEDS_SPLICING("cp.async");
@@ -251,13 +245,13 @@ PTXGEN_DEVICE void cp_async(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
   detail::zero_if_operand ignore, Hints...) {
@@ -288,7 +282,7 @@ PTXGEN_DEVICE void cp_async(
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -330,7 +324,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -368,7 +362,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -408,7 +402,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
+    static_assert(detail::never<To>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -416,17 +410,15 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async_L2_cache_hint(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_L2_cache_hint<Explicit...>(guard, detail::plain(others)...))
 
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cp.async.cg.shared.global%4 "
@@ -441,8 +433,7 @@ PTXGEN_DEVICE void cp_async_cg(bool guard, DstPtr dst, const void* src, n32_t<Si
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -450,8 +441,8 @@ PTXGEN_DEVICE void cp_async_cg(
       "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B",
-      "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with any prefetch_size tag", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B",
+      PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cp.async.cg.shared.global%5 "
@@ -466,8 +457,7 @@ PTXGEN_DEVICE void cp_async_cg(
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();

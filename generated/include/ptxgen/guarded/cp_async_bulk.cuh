@@ -29,6 +29,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   bool guard, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
   uint32_t size, BarrierPtr barrier) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -55,9 +56,14 @@ PTXGEN_DEVICE void cp_async_bulk(
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
+#else
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
+  return detail::refused<void>(guard, space_t<To>{}, space_t<From>{}, report_mechanism_t<ReportMechanism>{}, dst, src,
+      size, barrier);
+#endif
 }
 
 template <
@@ -127,8 +133,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed",
       "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with scope_cta, scope_cluster, "
-      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with any scope tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860",
       To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
@@ -197,7 +203,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
@@ -216,6 +222,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
   DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
       "cp.async.bulk takes space_cluster or space_shared here");
@@ -245,9 +252,15 @@ PTXGEN_DEVICE void cp_async_bulk(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
+#else
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128",
+      "PTXGEN_HAS_SM107F_PTX940", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{},
+      report_mechanism_t<ReportMechanism>{}, dst, src, size, barrier);
+#endif
 }
 
 template <
@@ -302,7 +315,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     : "memory");
 }
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -314,8 +327,7 @@ PTXGEN_DEVICE void cp_async_bulk(bool guard, space_t<To>, space_t<From>, void* d
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -394,14 +406,13 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
       "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
-      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "scope tag", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared",
       "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint",
@@ -435,13 +446,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; }", 6, ReportMechanism)
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1], %2, [%3], %4; "
+        "}", 6, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or "
         "sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
@@ -496,7 +508,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
+      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
@@ -522,14 +535,15 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
+      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -543,8 +557,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy) {
@@ -728,7 +741,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
+      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope)
@@ -754,7 +768,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%8.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
+      "cp.async.bulk.relaxed%7.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%8.L2::cache_hint.b128 "
+      "[%0], [%1], %2, [%3], %4, %5; }", 7, Scope, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
       "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
@@ -762,15 +777,15 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others...) {
+  ::ptxgen::guarded::cp_async_bulk_multicast_32b(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
 
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
   uint32_t skip_last, BarrierPtr barrier) {
@@ -790,9 +805,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
@@ -814,7 +827,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
     : "memory");
 }
 
-template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   bool guard, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
   uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
@@ -835,9 +848,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
     : "memory");
 }
 
-template <
-  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, detail::cache_policy_operand policy) {
@@ -860,15 +871,15 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
   PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -882,8 +893,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   uint16_t byte_mask) {
@@ -901,7 +911,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
     : "memory");
 }
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, detail::cache_policy_operand policy,
   uint16_t byte_mask) {
@@ -917,8 +927,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy, uint16_t byte_mask) {
@@ -938,9 +947,9 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true); }
 #endif
 

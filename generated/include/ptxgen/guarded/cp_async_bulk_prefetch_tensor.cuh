@@ -9,72 +9,131 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_cp_async_bulk_prefetch_tensor_L2_body_1.cuh"
-#include "../detail/shared/guarded_cp_async_bulk_prefetch_tensor_L2_body_2.cuh"
-#include "../detail/shared/guarded_cp_async_bulk_prefetch_tensor_L2_body_3.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/cp_async_bulk_prefetch_tensor.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_1<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2_evict_last>(guard, space_t<Space>{}, map, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_evict_last_written_out_1(guard, space_t<Space>{}, map,
-      coords);
-#endif
+  if constexpr (CoordsCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last [%0, {%1}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last [%0, {%1, %2}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last [%0, {%1, %2, %3, %4, %5}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(guard, space, map, detail::input<0>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(guard, space, map, detail::input<0>(coords));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_2<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(guard, space_t<Space>{}, map, base, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_1(guard, space_t<Space>{},
-      map, base, coords);
-#endif
+  if constexpr (CoordsCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, "
+        "%4}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, "
+        "%5}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, "
+        "%5, %6}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class SizesType>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim "
       "[%0, %1, {%2}, {%3}]; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
@@ -83,34 +142,81 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_3<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_evict_last_override>(guard, space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_evict_last_override_written_out_3(guard, space_t<Space>{},
-      map, base, sizes, strides, strides_high, coords);
-#endif
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
+      detail::input<0>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
   class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
+      detail::input<1>(sizes), detail::input<1>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
   class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last_override(guard, space, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -125,11 +231,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(guard, space, map, detail::input<5>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(guard, space, map,
+      detail::input<5>(coords));
+}
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -145,11 +253,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(guard, space, map, base, detail::input<5>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(guard, space, map, base,
+      detail::input<5>(coords));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -177,20 +287,23 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
         "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(guard, space, map, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(guard, space, map,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -222,20 +335,23 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(guard, space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -263,7 +379,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -272,11 +388,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(guard, space, map,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -307,7 +425,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -316,11 +434,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -349,7 +469,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -358,11 +478,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(guard, space, map,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -393,7 +515,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -402,43 +524,76 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_2<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_2_words::cp_async_bulk_prefetch_tensor_L2_override>(guard, space_t<Space>{}, map, base, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_override_written_out_1(guard, space_t<Space>{}, map, base,
-      coords);
-#endif
+  if constexpr (CoordsCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address [%0, %1, {%2}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address [%0, %1, {%2, %3}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address [%0, %1, {%2, %3, %4, %5, %6}]; }"
+      :
+      : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class SizesType>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2}, "
       "{%3}]; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
@@ -447,34 +602,81 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_3<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_3_words::cp_async_bulk_prefetch_tensor_L2_override>(guard, space_t<Space>{}, map, base, sizes, strides, strides_high, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_override_written_out_3(guard, space_t<Space>{}, map, base,
-      sizes, strides, strides_high, coords);
-#endif
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, "
+        "{%2, %3}, {%4}, %5, {%6, %7}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, "
+        "{%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, "
+        "{%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.override::global_address.override::global_dim_stride [%0, %1, "
+        "{%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}]; }"
+      :
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
+      detail::input<0>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
   class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
+      detail::input<1>(sizes), detail::input<1>(coords)))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
   class CoordsType, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_override(guard, space, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -491,11 +693,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(guard, space, map, base, detail::input<5>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(guard, space, map, base,
+      detail::input<5>(coords));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -526,20 +730,23 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_override(guard, space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -571,7 +778,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -580,11 +787,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -616,7 +825,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
         "h"(offsets[0]), "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -625,11 +834,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
@@ -673,31 +884,31 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
-template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class SizesType>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim "
       "[%0, %1, {%2}, {%3}], %4; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "l"(policy), "r"(detail::bit(guard))
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "l"(policy), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   bool guard, space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
@@ -708,49 +919,52 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8; }"
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], %8; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "l"(policy),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11; }"
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], %11; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
-        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], %14; }"
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], %14; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "l"(policy), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], %17; }"
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], %17; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see "
         "'ptxgen show cp.async.bulk.prefetch.tensor'");
@@ -762,23 +976,26 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
+      detail::input<0>(coords), others...))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
   class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base, detail::input<1>(sizes), detail::input<1>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
+      detail::input<1>(sizes), detail::input<1>(coords), others...))
 template <
   class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
   class CoordsType, class... Others, class Guard, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
   Guard guard, SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_override(guard, space, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
   uint64_t policy = 0x10f0000000000000) {
@@ -796,11 +1013,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_override(
-  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_override(guard, space, map, base, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
+  Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_override(guard, space, map, base,
+      detail::input<5>(coords), others...);
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
@@ -832,21 +1051,24 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_override(
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_override(guard, space, map, base, detail::input<0>(coords), detail::input<0>(offsets), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<0>(offsets), others...);
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
@@ -877,7 +1099,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -886,12 +1108,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
   class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_override(
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets), others...);
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   bool guard, space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
@@ -922,7 +1146,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -931,72 +1155,130 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
 template <
   class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
   class... Others, class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_override(
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   Guard guard, SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_override(guard, space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_override(guard, space, map, base,
+      detail::input<0>(coords), detail::input<2>(offsets), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+  detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+  detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {},
+  detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
 #endif
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile",
       "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_1<detail::guarded_cp_async_bulk_prefetch_tensor_L2_body_1_words::cp_async_bulk_prefetch_tensor_L2>(guard, space_t<Space>{}, map, coords);
-#else
-  return detail::guarded_cp_async_bulk_prefetch_tensor_L2_written_out_1(guard, space_t<Space>{}, map, coords);
-#endif
+  if constexpr (CoordsCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}]; }"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+  }
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2(Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2(guard, space, map, detail::input<0>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2(guard, space, map, detail::input<0>(coords));
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -1024,20 +1306,23 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
         "h"(offsets[1]), "h"(offsets[2]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col(guard, space, map, detail::input<0>(coords), detail::input<0>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col(guard, space, map, detail::input<0>(coords),
+      detail::input<0>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
@@ -1077,7 +1362,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -1085,11 +1370,12 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
 
 template <
   class SpaceType, class MapType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor(guard, space, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor(guard, space, map, detail::input<0>(coords), others...);
+}
 
-template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount, int OffsetsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
@@ -1119,22 +1405,25 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
         "h"(offsets[1]), "h"(offsets[2]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
-        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
+        "coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show "
+        "cp.async.bulk.prefetch.tensor'");
   }
 }
 
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col(guard, space, map, detail::input<0>(coords), detail::input<0>(offsets), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col(guard, space, map, detail::input<0>(coords),
+      detail::input<0>(offsets), others...);
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1149,11 +1438,12 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
 }
 
 template <class SpaceType, class MapType, class CoordsType, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4(guard, space, map, detail::input<5>(coords)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_tile_gather4(guard, space, map, detail::input<5>(coords));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1181,7 +1471,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -1190,11 +1480,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w(guard, space, map, detail::input<0>(coords),
+      detail::input<2>(offsets));
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1222,7 +1514,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
         "h"(offsets[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -1231,11 +1523,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(guard, space, map, detail::input<0>(coords),
+      detail::input<2>(offsets));
+}
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -1251,11 +1545,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
 
 template <
   class SpaceType, class MapType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4(guard, space, map, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_tile_gather4(guard, space, map, detail::input<5>(coords),
+      others...);
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
@@ -1278,13 +1574,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8; }"
+        "cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, "
+        "%8; }"
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
         "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -1293,11 +1590,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w(guard, space, map, detail::input<0>(coords),
+      detail::input<2>(offsets), others...);
+}
 
-template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   bool guard, space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
@@ -1328,7 +1627,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
         "h"(offsets[1]), "l"(policy), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
@@ -1337,23 +1636,31 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
 template <
   class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128(
-  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128(guard, space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
+  Guard guard, SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w_128(guard, space, map, detail::input<0>(coords),
+      detail::input<2>(offsets), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_L2_im2col_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_prefetch_tensor_im2col_w(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

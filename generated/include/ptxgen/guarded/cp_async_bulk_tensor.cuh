@@ -16,8 +16,6 @@
 #include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_2.cuh"
 #include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_3.cuh"
 #include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_4.cuh"
-#include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_5.cuh"
-#include "../detail/shared/guarded_cp_async_bulk_tensor_im2col_w_body_6.cuh"
 #include "../detail/tags/cta_group.cuh"
 #include "../detail/tags/report_mechanism.cuh"
 #include "../detail/tags/space.cuh"
@@ -42,9 +40,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with any report_mechanism "
+      "tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or "
       "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared",
@@ -74,7 +72,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2}], [%3]; }", 5, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2}], [%3]; "
+        "}", 5, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
@@ -373,7 +372,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -416,8 +415,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -509,7 +512,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -542,7 +545,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     dst, map, coords, barrier, blocks);
 }
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -583,7 +586,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -607,14 +610,16 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, dst, map, detail::input<0>(coords),
+      others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor(guard, to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -629,9 +634,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1",
       CtaGroup != dot_cta_group::none);
@@ -967,7 +972,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -1011,13 +1016,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1026,7 +1036,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -1035,7 +1046,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -1044,7 +1056,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -1053,7 +1066,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -1061,21 +1075,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -1083,7 +1100,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -1091,14 +1109,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");
@@ -1132,7 +1151,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     dst, map, coords, barrier, blocks, policy);
 }
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -1176,7 +1195,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -1187,27 +1206,31 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, map, detail::input<0>(coords),
+      others...))
 template <
   class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, dst, map,
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst,
+      map, detail::input<0>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -1223,9 +1246,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or "
       "cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared",
@@ -1441,7 +1464,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1487,8 +1510,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
@@ -1549,7 +1576,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1589,7 +1616,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, dst, map, detail::input<0>(coords),
+      barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType, class... Others, class Guard,
@@ -1597,7 +1625,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
@@ -1605,7 +1634,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col(guard, to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -1621,9 +1651,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1",
       CtaGroup != dot_cta_group::none);
@@ -1847,7 +1877,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1895,14 +1925,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
@@ -1911,7 +1947,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
@@ -1920,7 +1957,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -1929,7 +1967,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
@@ -1937,7 +1976,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
@@ -1945,14 +1985,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or "
         "cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
@@ -1994,7 +2035,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType, class... Others, class Guard,
@@ -2002,7 +2044,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
@@ -2010,9 +2053,10 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -2041,7 +2085,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2050,11 +2094,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs(guard, to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs(guard, to, from, map, detail::input<0>(coords),
+      others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -2087,7 +2133,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2096,9 +2142,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, map,
+      detail::input<0>(coords), others...);
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
@@ -2143,14 +2191,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard))
@@ -2170,9 +2220,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
       "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with "
@@ -2250,7 +2300,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
         "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2291,7 +2341,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)),
@@ -2304,21 +2355,24 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, dst, map, detail::input<5>(coords),
+      others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, dst, map,
+      detail::input<5>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(guard, to, from, cta_group, report_mechanism, dst,
+      map, detail::input<5>(coords), others...))
 
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -2336,7 +2390,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -2362,7 +2417,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -2370,7 +2426,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -2392,20 +2449,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
-      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
-      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
+      "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER",
+      To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1",
+      CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -2415,7 +2475,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -2426,7 +2487,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -2436,7 +2498,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       ReportMechanism == dot_report_mechanism::none) {
     if constexpr (CtaGroup == dot_cta_group::cta_group_1)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-          "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+          "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint "
+          "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
         :
         : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
           "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -2452,7 +2515,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -2469,7 +2533,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no "
         "report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -2511,7 +2575,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -2524,21 +2589,24 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, dst, map,
+      detail::input<5>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group, dst, map,
+      detail::input<5>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2553,9 +2621,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or "
@@ -2603,14 +2671,73 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_2<detail::guarded_cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#else
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_written_out_6(guard, space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#endif
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
+  }
 }
 
 template <
@@ -2642,7 +2769,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, dst, map, detail::input<0>(coords),
+      barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2650,7 +2778,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2658,7 +2787,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(guard, to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2675,8 +2805,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+      "any report_mechanism tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with "
       "space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER",
       To == dot_space::cluster);
@@ -2686,7 +2817,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_2<detail::guarded_cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(guard, space_t<To>{},
       space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier,
@@ -2728,15 +2859,74 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
-#else
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_6(guard, space_t<To>{},
-      space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier,
-      offsets, blocks, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
+  }
 }
 
 template <
@@ -2769,7 +2959,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2777,7 +2968,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2785,17 +2977,25 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -2813,9 +3013,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with "
-      "mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, "
-      "mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with any "
+      "report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
 #if PTXGEN_CAN_SPLICE
@@ -2859,14 +3059,73 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster "
+      "with any report_mechanism tag", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_2<detail::guarded_cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w_128>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#else
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_128_written_out_6(guard, space_t<To>{}, space_t<From>{},
-      cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks);
-#endif
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
+  }
 }
 
 template <
@@ -2898,7 +3157,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, dst, map, detail::input<0>(coords),
+      barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2906,7 +3166,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -2914,7 +3175,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(guard, to, from, cta_group, report_mechanism, dst,
+      map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2931,15 +3193,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, "
-      "mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, "
-      "mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff",
+      "with any report_mechanism tag",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
       ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint",
       "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_2<detail::guarded_cp_async_bulk_tensor_im2col_w_body_2_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, policy);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5(guard, space_t<To>{},
       space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier,
@@ -2981,15 +3241,74 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint "
+      "with any report_mechanism tag",
+      "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED",
+      ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier, offsets, blocks, policy);
-#else
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_6(guard, space_t<To>{},
-      space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, coords, barrier,
-      offsets, blocks, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none &&
+      ReportMechanism != dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
+        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
+        "'ptxgen show cp.async.bulk.tensor'");
+  }
 }
 
 template <
@@ -3022,7 +3341,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   Guard guard, ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
   OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
   class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -3030,7 +3350,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
   BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group, dst, map,
+      detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
@@ -3038,9 +3359,10 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3058,11 +3380,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4(guard, to, from, map, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4(guard, to, from, map, detail::input<5>(coords),
+      others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -3082,19 +3406,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(guard, to, from, map, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(guard, to, from, map,
+      detail::input<5>(coords), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -3117,14 +3449,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address [%0], [%1, %2, {%3}], [%4]; }", 6, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4]; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address [%0], [%1, %2, {%3}], [%4]; }", 6, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4]; }", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3140,14 +3474,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5]; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5]; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5]; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5]; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3164,14 +3500,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6]; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6]; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6]; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6]; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3188,14 +3526,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3203,7 +3543,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7]; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3211,7 +3552,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
@@ -3219,7 +3561,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
@@ -3228,14 +3571,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -3259,34 +3603,38 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5]; }", 7, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -3310,14 +3658,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.override::global_address [%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3325,7 +3675,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3333,7 +3684,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "r"(detail::bit(guard)),
@@ -3341,14 +3693,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -3377,163 +3730,175 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9]; }", 11, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%14%15.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12]; }", 14, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%17%18.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%17%18.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15]; }", 17, CtaGroup,
+        ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20,
+        ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20,
+        ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%20%21.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%20%21.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18]; }", 20,
+        CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
   }
 }
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -3549,7 +3914,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3}], [%4]; }"
+        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2, %3}], [%4]; "
+        "}"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
@@ -3578,13 +3944,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, class SizesType>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src) {
@@ -3592,19 +3958,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
       "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [%0, "
       "%1, {%2}, {%3}], [%4]; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
       "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
@@ -3616,49 +3982,53 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8]; }"
+        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }"
+        "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14]; }"
+        "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17]; }"
+        "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17]; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
@@ -3670,21 +4040,24 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(coords),
+      others...))
 template <
   class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
   class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes),
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
+      base, detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
   class StridesHighType, class CoordsType, class... Others, class Guard,
@@ -3692,7 +4065,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, map, base, detail::input<0>(sizes),
+      detail::input<0, true>(strides), strides_high, coords, others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
@@ -3700,7 +4074,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
+      base, detail::input<0>(sizes), coords, others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
@@ -3709,7 +4084,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override(guard, to, from, cta_group, report_mechanism, dst, map,
+      base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3729,14 +4105,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5; }", 7, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5; }", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3744,21 +4122,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3766,7 +4147,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3774,14 +4156,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -3789,7 +4173,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3797,7 +4182,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -3805,7 +4191,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -3814,7 +4201,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -3822,7 +4210,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
@@ -3830,7 +4219,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
@@ -3839,14 +4229,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -3871,34 +4262,38 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address.override::global_dim "
+        "[%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -3922,7 +4317,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -3930,7 +4326,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -3938,7 +4335,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -3946,7 +4344,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -3954,14 +4353,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -3990,165 +4390,175 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%15.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%15.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%15.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%15.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%15%16.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%15%16.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%18.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%18.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%18.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%18.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%18%19.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%18%19.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup,
+        ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%21.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%21.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
+        ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%21.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%21.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
+        ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%21%22.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%21%22.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
+        CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
   }
 }
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
@@ -4196,13 +4606,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
-template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, class SizesType>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
@@ -4210,18 +4620,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4], %5; }"
+      "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim "
+      "[%0, %1, {%2}, {%3}], [%4], %5; }"
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
       "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
@@ -4233,50 +4644,53 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9; }"
+        "cp.async.bulk.tensor.2d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }"
+        "cp.async.bulk.tensor.3d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15; }"
+        "cp.async.bulk.tensor.4d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18; }"
+        "cp.async.bulk.tensor.5d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18; }"
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
@@ -4288,21 +4702,24 @@ template <
   detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
   class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<0>(sizes), detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
   class StridesHighType, class CoordsType, class... Others, class Guard,
@@ -4310,7 +4727,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
   StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others, class Guard,
@@ -4318,7 +4736,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
@@ -4327,7 +4746,9 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords),
+      others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4381,14 +4802,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -4397,10 +4819,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b(
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map,
+      detail::input<0>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4420,14 +4844,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address [%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -4435,7 +4861,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -4443,7 +4870,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
@@ -4451,14 +4879,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -4482,11 +4911,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.override::global_address.override::global_dim "
+      "[%0], [%1, %2, {%3}, {%4}], [%5], %6; }", 8, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
       "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
@@ -4515,55 +4945,59 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10; }", 12, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13; }", 15, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%18%19.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup,
+        ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%18%19.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16; }", 18, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%21%22.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%21%22.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19; }", 21,
+        CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
+        "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
@@ -4576,7 +5010,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
@@ -4584,7 +5019,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
@@ -4593,7 +5029,9 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4614,14 +5052,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint "
+        "[%0], [%1, {%2}], [%3], %4, %5; }", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "r"(blocks),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint "
+        "[%0], [%1, {%2, %3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -4629,7 +5069,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -4637,7 +5078,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -4645,14 +5087,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -4661,10 +5104,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+  MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4685,7 +5130,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3}], [%4], %5, %6; }", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -4693,7 +5139,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -4701,7 +5148,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -4709,7 +5157,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -4717,14 +5166,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, "
         "2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -4748,11 +5198,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint.override::global_address.override::global_dim "
+      "[%0], [%1, %2, {%3}, {%4}], [%5], %6, %7; }", 9, CtaGroup, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+    : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]),
       "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
@@ -4781,55 +5232,60 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%16%17.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14; }", 16, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%16%17.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, %14; }", 16, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "r"(blocks),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%19%20.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17; }", 19, CtaGroup,
+        ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%19%20.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, %17; }", 19, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%22%23.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20; }", 22, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%22%23.L2::cache_hint.override::global_address.override::global_dim_stride "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, %20; }",
+        22, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
-        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]),
+        "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)),
+        "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, "
         "3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show "
         "cp.async.bulk.tensor'");
@@ -4842,7 +5298,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others, class Guard,
@@ -4850,7 +5307,8 @@ template <
 PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
@@ -4859,7 +5317,9 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
   MapType map, BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coords), others...))
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4878,7 +5338,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "r"(detail::bit(guard)),
@@ -4886,7 +5347,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
@@ -4895,15 +5357,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8]; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -4925,7 +5389,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
+      "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
       "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
@@ -4936,10 +5401,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override(guard, to, from, cta_group, report_mechanism,
+      dst, map, base, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4959,7 +5426,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy.bits),
@@ -4967,7 +5435,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
       : "memory");
   } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
@@ -4976,15 +5445,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>,
+        "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show "
+        "cp.async.bulk.tensor'");
   }
 }
 
@@ -5006,7 +5477,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
+      "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
       "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy.bits),
@@ -5017,10 +5489,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5039,7 +5513,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
@@ -5050,10 +5525,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
+  MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5072,7 +5549,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
+      "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9; }", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
       "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "r"(detail::bit(guard)),
@@ -5083,10 +5561,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5106,7 +5586,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
+      "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9; }", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
       "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -5117,10 +5598,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
+  MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5140,7 +5623,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
+      "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10; }", 12, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
       "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "r"(blocks), "l"(policy.bits),
@@ -5151,10 +5635,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
 template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class... Others, class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+  MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(guard, to, from,
+      cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5176,7 +5662,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -5184,7 +5671,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(ReportMechanism)
@@ -5192,7 +5680,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup),
@@ -5201,7 +5690,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5210,7 +5700,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5219,7 +5710,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5228,7 +5720,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5237,7 +5730,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5246,14 +5740,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "h"(offsets[2]), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5278,7 +5773,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "r"(detail::bit(guard)),
@@ -5286,7 +5782,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5294,7 +5791,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%14%15.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5302,7 +5800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5312,10 +5810,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_override(guard, to, from, cta_group, report_mechanism, dst, map,
+      base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5336,7 +5836,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -5345,7 +5846,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -5354,7 +5856,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -5363,7 +5866,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -5372,7 +5876,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -5381,7 +5886,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
@@ -5390,7 +5896,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5399,7 +5906,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared &&
       CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5408,7 +5916,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5416,7 +5925,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5442,7 +5951,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy.bits),
@@ -5450,7 +5960,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5458,7 +5969,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%15%16.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13; }", 15, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%15%16.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13; }", 15, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5466,7 +5978,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5476,10 +5988,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5497,7 +6011,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_5<detail::guarded_cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_override>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_override_written_out_1(guard, space_t<To>{}, space_t<From>{},
       cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
@@ -5523,7 +6037,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5531,7 +6046,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5539,14 +6055,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5556,10 +6073,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override(guard, to, from, cta_group, report_mechanism, dst,
+      map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5577,7 +6096,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_6<detail::guarded_cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_out_1(guard, space_t<To>{},
       space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier,
@@ -5604,7 +6123,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
@@ -5612,7 +6132,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5620,7 +6141,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5628,7 +6150,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5638,10 +6160,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5659,7 +6183,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_5<detail::guarded_cp_async_bulk_tensor_im2col_w_body_5_words::cp_async_bulk_tensor_im2col_w_128_override>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_3<detail::guarded_cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_128_override_written_out_1(guard, space_t<To>{}, space_t<From>{},
       cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets);
@@ -5685,7 +6209,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5693,7 +6218,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5701,14 +6227,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "h"(blocks.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5718,10 +6245,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override(guard, to, from, cta_group, report_mechanism,
+      dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5739,7 +6268,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>, "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_6<detail::guarded_cp_async_bulk_tensor_im2col_w_body_6_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
+  return detail::guarded_cp_async_bulk_tensor_im2col_w_body_4<detail::guarded_cp_async_bulk_tensor_im2col_w_body_4_words::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint>(guard, space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier, offsets, policy);
 #else
   return detail::guarded_cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_written_out_1(guard, space_t<To>{},
       space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<ReportMechanism>{}, dst, map, base, coords, barrier,
@@ -5766,7 +6295,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
@@ -5774,7 +6304,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
@@ -5782,7 +6313,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%14%15.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5790,7 +6322,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5800,10 +6332,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5824,7 +6358,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7; }", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)),
@@ -5832,7 +6367,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -5840,14 +6376,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5857,10 +6394,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(guard, to, from, cta_group, report_mechanism, dst,
+      map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5881,7 +6420,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "r"(detail::bit(guard)),
@@ -5889,7 +6429,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -5897,7 +6438,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -5905,7 +6447,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5915,10 +6457,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5939,7 +6483,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -5947,7 +6492,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -5955,7 +6501,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
@@ -5963,7 +6510,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -5973,10 +6520,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5997,7 +6546,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "r"(blocks), "l"(policy.bits), "r"(detail::bit(guard)),
@@ -6005,7 +6555,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -6013,7 +6564,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13; }", 15, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%15%16.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12, %13; }", 15, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -6021,7 +6573,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6031,10 +6583,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6055,7 +6609,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6063,7 +6618,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6071,14 +6627,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6088,10 +6645,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(guard, to, from, cta_group, report_mechanism,
+      dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6112,7 +6671,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6120,7 +6680,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -6128,14 +6689,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6145,10 +6707,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6169,7 +6733,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6177,7 +6742,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6185,14 +6751,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6202,10 +6769,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6226,7 +6795,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6234,7 +6804,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -6242,7 +6813,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -6250,7 +6822,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6260,10 +6832,13 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(guard, to, from,
+      cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets),
+      others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6284,7 +6859,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8; }", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6292,7 +6868,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6300,14 +6877,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
         "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6317,10 +6895,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6341,7 +6921,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "r"(detail::bit(guard)),
@@ -6349,7 +6930,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -6357,14 +6939,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         "r"(blocks), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6374,10 +6957,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(guard, to, from, cta_group,
+      report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6398,7 +6983,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9; }", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6406,7 +6992,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6414,14 +7001,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6431,10 +7019,12 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others, class Guard,
   detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(guard, to, from, cta_group,
+      report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...);
+}
 
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6455,7 +7045,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%12%13.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10; }", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks), "l"(policy.bits),
@@ -6463,7 +7054,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%13%14.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11; }", 13, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "r"(blocks),
@@ -6471,7 +7063,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
+        "cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%14%15.L2::cache_hint.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11, %12; }", 14, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
@@ -6479,7 +7072,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6489,12 +7082,15 @@ template <
   class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
   class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
   class Guard, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst,
-  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(guard, to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+  MapType map, BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(guard, to, from,
+      cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets),
+      others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6512,11 +7108,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override(guard, to, from, map, base, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override(guard, to, from, map, base,
+      detail::input<5>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -6535,11 +7133,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(guard, to, from, map, base, detail::input<5>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<5>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -6571,7 +7171,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6580,11 +7180,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override(guard, to, from, map, base, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override(guard, to, from, map, base,
+      detail::input<0>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
@@ -6616,7 +7218,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6625,11 +7227,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, map, base, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<0>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -6658,7 +7262,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6667,11 +7271,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(guard, to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(guard, to, from, map, detail::input<0>(coords),
+      others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -6703,7 +7309,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6712,11 +7318,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, map, base, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, map, base,
+      detail::input<0>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -6749,7 +7357,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6758,11 +7366,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, map,
+      detail::input<0>(coords), others...);
+}
 
-template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
@@ -6771,27 +7381,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6; }"
+        "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4}], [%5], %6; }"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5}], [%6], %7; }"
+        "cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }"
+        "cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address "
+        "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }"
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
@@ -6800,87 +7413,153 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
 template <
   class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
-  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, map, base, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  Guard guard, ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, map, base,
+      detail::input<0>(coords), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {},
+  detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_gather4_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_w_128_multicast_32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_tile_scatter4_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
@@ -28,7 +28,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto cp_async_bulk_wait_group(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_wait_group<Explicit...>(guard, detail::plain(others)...))
 
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
@@ -45,7 +45,7 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_read(Guard guard, Others... others)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(
   bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
@@ -61,10 +61,11 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(
 
 template <int... Explicit, class... Others, class Guard, detail::if_held<Others...> = 0>
 PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Guard guard, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_wait_group_sync_restrict_proxy_async<Explicit...>(guard, detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_async_bulk_wait_group_sync_restrict_proxy_async<Explicit...>(guard,
+      detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true); }
 #endif
 

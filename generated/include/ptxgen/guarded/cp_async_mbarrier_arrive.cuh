@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, AddrPtr addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "cp.async.mbarrier.arrive takes space_shared or space_generic here");
@@ -44,13 +44,13 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(bool guard, space_t<Space>, AddrPtr 
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
         "cp.async.mbarrier.arrive'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, AddrPtr addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "cp.async.mbarrier.arrive takes space_shared or space_generic here");
@@ -84,7 +84,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(bool guard, space_t<Space>, Ad
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show "
         "cp.async.mbarrier.arrive'");
   }

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
+template <int PendingImm = 0>
 PTXGEN_DEVICE void cp_async_wait_group(bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
       "cp.async.wait_group: pending must be from 0 to 2147483647");

@@ -20,9 +20,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size) {
@@ -38,8 +36,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, "
-      "scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with any scope tag",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK",
       true);
 #if PTXGEN_CAN_SPLICE
@@ -145,7 +143,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
         "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
@@ -167,7 +165,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 
 template <
   class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op, detail::lazy Lazy = detail::on_call>
+  dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size, BarrierPtr barrier) {
@@ -196,7 +194,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.u32 [%0], [%1], %2, [%3]; }", 5, Sem, Scope, Op)
+        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.u32 [%0], [%1], %2, [%3]; "
+        "}", 5, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -204,7 +203,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.s32 [%0], [%1], %2, [%3]; }", 5, Sem, Scope, Op)
+        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.s32 [%0], [%1], %2, [%3]; "
+        "}", 5, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -228,13 +228,14 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
-        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.b32 [%0], [%1], %2, [%3]; }", 5, Sem, Scope, Op)
+        "cp.reduce.async.bulk%5%6.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%7.b32 [%0], [%1], %2, [%3]; "
+        "}", 5, Sem, Scope, Op)
       :
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type "
         "of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen "
@@ -254,9 +255,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     size, barrier);
 }
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size, detail::cache_policy_operand policy) {
@@ -272,9 +271,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with scope_cta, "
-      "scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA",
-      Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with any scope tag",
+      "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -393,7 +391,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst "
         "points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, "
         "s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
@@ -416,7 +414,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
@@ -434,9 +432,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
     : "memory");
 }
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size) {
@@ -458,7 +454,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
     : "memory");
 }
 
-template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   detail::cache_policy_operand policy) {
@@ -478,9 +474,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
     : "memory");
 }
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size, detail::cache_policy_operand policy) {
@@ -504,9 +498,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true); }
 #endif
 

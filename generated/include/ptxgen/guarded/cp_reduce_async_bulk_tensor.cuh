@@ -20,15 +20,15 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR", true);
 #if PTXGEN_CAN_SPLICE
@@ -68,7 +68,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -81,19 +81,20 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor(guard, to, from, op, map, detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -107,7 +108,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4; }", 6, Op)
+        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%6.tile.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4; "
+        "}", 6, Op)
       :
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)), "l"(policy.bits),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -137,7 +139,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -150,19 +152,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_L2_cache_hint(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_L2_cache_hint(guard, to, from, op, map,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
 #if PTXGEN_CAN_SPLICE
@@ -191,7 +195,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -204,19 +208,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs(guard, to, from, op, map,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -245,7 +251,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -258,21 +264,23 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(guard, to, from, op, map,
+      detail::input<0>(coords), others...);
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -316,36 +324,37 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-      "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group [%0, %1, {%2}, {%3}], [%4]; }", 6, Op)
+      "cp.reduce.async.bulk.tensor.1d.global.shared::cta%6.tile.override::global_address.override::global_dim.bulk_group "
+      "[%0, %1, {%2}, {%3}], [%4]; }", 6, Op)
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)),
       "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int StridesCount, class StridesHighType, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -353,57 +362,61 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8]; }", 10, Op)
+        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%10.tile.override::global_address.override::global_dim_stride.bulk_group "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8]; }", 10, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }", 13, Op)
+        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%13.tile.override::global_address.override::global_dim_stride.bulk_group "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11]; }", 13, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14]; }", 16, Op)
+        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%16.tile.override::global_address.override::global_dim_stride.bulk_group "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14]; }", 16, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17]; }", 19, Op)
+        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%19.tile.override::global_address.override::global_dim_stride.bulk_group "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17]; }", 19, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)),
-        PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
         "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
         "show cp.reduce.async.bulk.tensor'");
@@ -416,14 +429,16 @@ template <
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
   class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
+      detail::input<1>(sizes), detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
   class StridesHighType, class CoordsType, class... Others, class Guard,
@@ -431,17 +446,18 @@ template <
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
   StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(guard, to, from, op, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 1) {
@@ -485,36 +501,37 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "cp.reduce.async.bulk.tensor.1d.global.shared::cta%7.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint [%0, %1, {%2}, {%3}], [%4], %5; }", 7, Op)
+      "cp.reduce.async.bulk.tensor.1d.global.shared::cta%7.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint "
+      "[%0, %1, {%2}, {%3}], [%4], %5; }", 7, Op)
     :
-    : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
+    : "l"(map), "l"(base), "h"(sizes_reg[0]), "r"(coords[0]), "r"(detail::as_shared(src)), "l"(policy.bits),
       "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
+  int StridesCount, class StridesHighType, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -522,57 +539,61 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
       "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%11.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9; }", 11, Op)
+        "cp.reduce.async.bulk.tensor.2d.global.shared::cta%11.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3}, {%4}, %5, {%6, %7}], [%8], %9; }", 11, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(src)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%14.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }", 14, Op)
+        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%14.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4}, {%5, %6}, %7, {%8, %9, %10}], [%11], %12; }", 14, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "r"(strides_reg[0]),
+        "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%17.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15; }", 17, Op)
+        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%17.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5}, {%6, %7, %8}, %9, {%10, %11, %12, %13}], [%14], %15; }", 17, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%20.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18; }", 20, Op)
+        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%20.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5, %6}, {%7, %8, %9, %10}, %11, {%12, %13, %14, %15, %16}], [%17], %18; }", 20, Op)
       :
-      : "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]),
-        "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]), "r"(strides_reg.r[2]),
-        "r"(strides_reg.r[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "l"(map), "l"(base), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]), "h"(sizes_reg[3]),
+        "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]), "r"(strides_reg[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
         "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen "
         "show cp.reduce.async.bulk.tensor'");
@@ -585,14 +606,16 @@ template <
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
+      detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
   class CoordsType = int32_t[1], class... Others, class Guard, detail::if_held<SizesType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
+      detail::input<1>(sizes), detail::input<0>(coords), others...))
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
   class StridesHighType, class CoordsType, class... Others, class Guard,
@@ -600,17 +623,18 @@ template <
 PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes,
   StridesType&& strides, StridesHighType strides_high, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_override_L2_cache_hint(guard, to, from, op, map, base,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -638,7 +662,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -647,45 +671,50 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override(
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override(guard, to, from, op, map, base,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
+        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
+        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
+        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -694,20 +723,22 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(guard, to, from, op, map,
+      base, detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group",
       "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -736,7 +767,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -745,19 +776,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(guard, to, from, op, map,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -785,7 +818,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -794,19 +827,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 template <
   class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
-  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, op, map, detail::input<0>(coords), others...))
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  Guard guard, ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(guard, to, from, op, map,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
@@ -834,7 +869,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
         "r"(detail::as_shared(src)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -843,45 +878,50 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(guard, to, from, op, map, base,
+      detail::input<0>(coords), others...);
+}
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base,
   const int32_t (&coords)[CoordsCount], SrcPtr src, detail::cache_policy_operand policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(!detail::in<Op, dot_op::none, dot_op::cas, dot_op::exch>,
-      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+      "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op "
+      "here");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
   if constexpr (CoordsCount == 3) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
+        "cp.reduce.async.bulk.tensor.3d.global.shared::cta%8.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4}], [%5], %6; }", 8, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)),
         "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
+        "cp.reduce.async.bulk.tensor.4d.global.shared::cta%9.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5}], [%6], %7; }", 9, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
+        "cp.reduce.async.bulk.tensor.5d.global.shared::cta%10.im2col_no_offs::w.override::global_address.bulk_group.L2::cache_hint "
+        "[%0, %1, {%2, %3, %4, %5, %6}], [%7], %8; }", 10, Op)
       :
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
         "r"(detail::as_shared(src)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords "
         "has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
@@ -890,28 +930,40 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
 template <
   class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
   class Guard, detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   Guard guard, ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords,
-  Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, op, map, base, detail::input<0>(coords), others...))
+  Others... others) {
+  return ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(guard, to, from, op,
+      map, base, detail::input<0>(coords), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any = {}, Others...) {
+  ::ptxgen::guarded::cp_reduce_async_bulk_tensor_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_override(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::cp_reduce_async_bulk_tensor_im2col_no_offs_w(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
@@ -24,7 +24,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard) {
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
@@ -35,7 +35,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(Guard guard, float 
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -47,7 +47,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guar
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
@@ -59,7 +59,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(Guar
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -71,7 +71,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
@@ -83,7 +83,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
@@ -94,7 +94,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard) {
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
@@ -105,7 +105,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(Guard guard, floa
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -117,7 +117,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Gu
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
@@ -129,7 +129,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(Gu
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -141,7 +141,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
@@ -153,7 +153,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
@@ -164,7 +164,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard) {
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
@@ -175,7 +175,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(Guard guard, float
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -187,7 +187,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Gua
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
@@ -199,7 +199,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(Gua
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -211,7 +211,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
@@ -223,7 +223,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
@@ -234,18 +234,19 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard) {
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ createpolicy.fractional.L2::evict_unchanged.b64 %0, %1; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ createpolicy.fractional.L2::evict_unchanged.b64 %0, %1; "
+      "}"
     : "+l"(policy)
     : "f"(fraction), "r"(detail::bit(guard)));
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -257,7 +258,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
@@ -269,7 +270,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -281,7 +282,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(Guard guard, float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64",
       "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
@@ -293,7 +294,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST",
@@ -307,7 +308,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -322,7 +323,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64",
@@ -336,7 +337,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -351,7 +352,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64",
@@ -365,7 +366,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -380,7 +381,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL",
@@ -394,7 +395,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -409,7 +410,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64",
@@ -423,7 +424,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -438,7 +439,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64",
@@ -452,7 +453,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -467,7 +468,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST",
@@ -481,7 +482,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -496,7 +497,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64",
@@ -510,7 +511,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -525,7 +526,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64",
@@ -539,7 +540,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -554,7 +555,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64",
@@ -568,7 +569,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -583,7 +584,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64",
@@ -597,7 +598,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -612,7 +613,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   Guard guard, const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -626,7 +627,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   return policy;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   Guard guard, space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -641,7 +642,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(Guard guard, uint64_t property) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", "PTXGEN_HAS_CREATEPOLICY_CVT_L2", true);
   auto policy = detail::fallback<uint64_t, uint64_t>(guard);
@@ -653,7 +654,7 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(Guard guard, uint64_t property) {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64",
@@ -667,7 +668,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64",
@@ -681,7 +682,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64",
@@ -695,7 +696,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64",
@@ -709,7 +710,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64",
@@ -723,7 +724,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64",
@@ -737,7 +738,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64",
@@ -751,7 +752,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64",
@@ -765,7 +766,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64",
@@ -779,7 +780,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64",
@@ -793,7 +794,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64",
@@ -807,7 +808,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
   return policy;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   Guard guard, uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64",
@@ -822,30 +823,36 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unc
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_last(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_normal(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_first(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
+  Others...) {
+  ::ptxgen::guarded::createpolicy_range_fabric_L2_evict_unchanged(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1107,7 +1107,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1120,7 +1120,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1133,7 +1133,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1146,7 +1146,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1159,7 +1159,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1172,7 +1172,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1185,7 +1185,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1832,7 +1832,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1845,7 +1845,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1858,7 +1858,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1871,7 +1871,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1884,7 +1884,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1897,7 +1897,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1910,7 +1910,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -1923,7 +1923,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2570,7 +2570,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2583,7 +2583,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2596,7 +2596,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2609,7 +2609,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2622,7 +2622,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2635,7 +2635,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2648,7 +2648,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -2661,7 +2661,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3308,7 +3308,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(Guard guard, int64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3321,7 +3321,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(Guard guard, uint8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3334,7 +3334,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(Guard guard, uint16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3347,7 +3347,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(Guard guard, uint32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3360,7 +3360,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(Guard guard, uint64_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3373,7 +3373,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(Guard guard, int8_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3386,7 +3386,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(Guard guard, int16_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3399,7 +3399,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(Guard guard, int32_t a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(Guard guard, int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -3963,14 +3963,15 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(Guard guard, AType a) {
   return detail::to<uint8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.u8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -4010,7 +4011,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4051,7 +4052,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4092,7 +4093,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4135,14 +4136,15 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(Guard guard, AType a) {
   return detail::to<int8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rni.s8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -4182,7 +4184,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(Guard guard, AType a) {
   return detail::to<int16_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4223,7 +4225,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(Guard guard, AType a) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4264,7 +4266,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(Guard guard, AType a) {
   return detail::to<int64_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4713,14 +4715,15 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(Guard guard, AType a) {
   return detail::to<uint8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.u8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -4760,7 +4763,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4801,7 +4804,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4842,7 +4845,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4885,14 +4888,15 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(Guard guard, AType a) {
   return detail::to<int8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rzi.s8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -4932,7 +4936,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(Guard guard, AType a) {
   return detail::to<int16_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -4973,7 +4977,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(Guard guard, AType a) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5014,7 +5018,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(Guard guard, AType a) {
   return detail::to<int64_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5463,14 +5467,15 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(Guard guard, AType a) {
   return detail::to<uint8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.u8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -5510,7 +5515,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5551,7 +5556,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5592,7 +5597,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5635,14 +5640,15 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(Guard guard, AType a) {
   return detail::to<int8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rmi.s8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -5682,7 +5688,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(Guard guard, AType a) {
   return detail::to<int16_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5723,7 +5729,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(Guard guard, AType a) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -5764,7 +5770,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(Guard guard, AType a) {
   return detail::to<int64_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6213,14 +6219,15 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(Guard guard, AType a) {
   return detail::to<uint8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   auto d = detail::fallback<uint16_t, uint8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.u8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -6260,7 +6267,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6301,7 +6308,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6342,7 +6349,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6385,14 +6392,15 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(Guard guard, AType a) {
   return detail::to<int8_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   auto d = detail::fallback<uint16_t, int8_t>(guard);
   asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.bf16 d_, %1;\n\t"
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rpi.s8.bf16 d_, "
+        "%1;\n\t"
     "cvt.u16.u8 %0, d_; }"
     : "+h"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
@@ -6432,7 +6440,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(Guard guard, AType a) {
   return detail::to<int16_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6473,7 +6481,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(Guard guard, AType a) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6514,7 +6522,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(Guard guard, AType a) {
   return detail::to<int64_t>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -6961,7 +6969,7 @@ PTXGEN_DEVICE AType cvt_f16_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cvt_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7049,7 +7057,7 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7137,7 +7145,7 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7225,7 +7233,7 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7313,7 +7321,7 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7390,7 +7398,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7405,7 +7413,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7431,7 +7439,7 @@ PTXGEN_DEVICE float cvt_f32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float cvt_f32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7454,7 +7462,7 @@ PTXGEN_DEVICE double cvt_f64_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE double cvt_f64_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7517,7 +7525,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(Guard guard, AType a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16, not another floating format");
@@ -7558,7 +7566,7 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(Guard guard, float a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7597,7 +7605,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7612,7 +7620,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7625,7 +7633,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7692,7 +7700,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7735,7 +7743,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7774,7 +7782,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7789,7 +7797,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7802,7 +7810,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7869,7 +7877,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7912,7 +7920,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7951,7 +7959,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -7966,7 +7974,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -7979,7 +7987,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8046,7 +8054,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8089,7 +8097,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8128,7 +8136,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(Guard guard, double a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -8143,7 +8151,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8156,7 +8164,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(Guard guard, double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8223,7 +8231,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8266,33 +8274,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(Guard guard, double a) {
   return d;
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.pzo.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.pzo.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8305,7 +8287,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8318,33 +8300,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.pzo.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.pzo.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8357,7 +8313,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8370,33 +8326,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.pzo.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.pzo.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8409,7 +8339,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8422,7 +8352,633 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.satfinite.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.satfinite.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", "PTXGEN_HAS_CVT_RN_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", "PTXGEN_HAS_CVT_RN_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", "PTXGEN_HAS_CVT_RZ_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16X2_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2; }"
+    : "+r"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.satfinite.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e4m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e5m2x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.e4m3x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.e5m2x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e4m3x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e5m2x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.pzo.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.pzo.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.pzo.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.pzo.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.pzo.f16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.pzo.bf16.f32 %0, %1; }"
+    : "+h"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8435,7 +8991,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8449,7 +9005,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8462,7 +9018,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8475,33 +9031,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8514,7 +9044,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8527,33 +9057,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8566,7 +9070,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8579,33 +9083,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.satfinite.f16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.satfinite.bf16.f32 %0, %1; }"
-    : "+h"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8618,7 +9096,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8632,33 +9110,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", "PTXGEN_HAS_CVT_RN_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", "PTXGEN_HAS_CVT_RN_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8671,7 +9123,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8684,33 +9136,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8723,7 +9149,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8736,33 +9162,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8775,7 +9175,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8788,33 +9188,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8828,7 +9202,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8842,33 +9216,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", "PTXGEN_HAS_CVT_RZ_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8881,7 +9229,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8894,33 +9242,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8933,7 +9255,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Guard guard, float hi, float
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8946,33 +9268,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -8985,7 +9281,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Guard guard, float hi, float lo) 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -8998,33 +9294,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Guard guard, float hi, float lo)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16X2_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2; }"
-    : "+r"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
@@ -9038,7 +9308,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(Guard guard, float hi, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
@@ -9052,46 +9322,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rna_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rna.satfinite.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9104,20 +9335,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9130,20 +9348,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9156,20 +9361,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9183,20 +9375,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9209,20 +9388,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.relu.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9235,20 +9401,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9261,20 +9414,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::tf32, Result>,
-      "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.relu.tf32.f32 %0, %1; }"
-    : "+r"(d)
-    : "f"(a), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
@@ -9288,75 +9428,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(Guard guard, float a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9374,7 +9446,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9392,7 +9464,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9410,7 +9482,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -9428,7 +9500,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -9448,7 +9520,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -9461,7 +9533,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -9474,7 +9546,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -9487,7 +9559,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -9500,7 +9572,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -9516,7 +9588,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9535,7 +9607,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9554,7 +9626,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9573,7 +9645,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9592,7 +9664,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9613,80 +9685,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9705,7 +9704,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9724,7 +9723,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9743,7 +9742,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9762,7 +9761,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9783,7 +9782,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -9797,7 +9796,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -9811,7 +9810,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -9825,7 +9824,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -9839,7 +9838,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -9856,7 +9855,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9875,7 +9874,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9894,7 +9893,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9913,7 +9912,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9932,7 +9931,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -9953,7 +9952,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -9966,7 +9965,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -9979,7 +9978,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -9992,7 +9991,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -10005,7 +10004,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -10021,7 +10020,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10039,7 +10038,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10057,7 +10056,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10075,7 +10074,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10093,7 +10092,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -10113,7 +10112,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -10126,7 +10125,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -10139,7 +10138,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -10152,7 +10151,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -10165,7 +10164,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -10181,7 +10180,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10200,7 +10199,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10219,7 +10218,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10238,7 +10237,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10257,7 +10256,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10278,7 +10277,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -10291,7 +10290,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -10304,7 +10303,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -10317,7 +10316,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -10330,7 +10329,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -10346,7 +10345,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10365,7 +10364,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10384,7 +10383,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10403,7 +10402,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10422,7 +10421,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10443,7 +10442,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
@@ -10457,7 +10456,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
@@ -10471,7 +10470,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
@@ -10485,7 +10484,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
@@ -10499,7 +10498,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
@@ -10516,7 +10515,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(Guard guard, float hi,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10535,7 +10534,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10554,7 +10553,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10573,7 +10572,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10592,7 +10591,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   Guard guard, float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10613,165 +10612,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e4m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e5m2x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e2m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e3m2x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10791,7 +10632,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10811,7 +10652,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10831,7 +10672,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10851,7 +10692,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10871,7 +10712,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10891,7 +10732,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10911,7 +10752,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10931,7 +10772,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10953,7 +10794,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -10975,7 +10816,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -10990,7 +10831,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11006,7 +10847,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11021,7 +10862,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11037,7 +10878,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11052,7 +10893,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11068,7 +10909,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11083,7 +10924,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11099,7 +10940,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11117,7 +10958,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11136,7 +10977,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11156,7 +10997,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11176,7 +11017,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11196,7 +11037,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11216,7 +11057,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11236,7 +11077,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11256,7 +11097,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11276,7 +11117,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11296,7 +11137,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11318,7 +11159,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11340,173 +11181,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e4m3, Result>,
-      "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e5m2, Result>,
-      "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m3, Result>,
-      "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e3m2, Result>,
-      "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::e2m1, Result>,
-      "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm(
-    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
-    "cvt.u16.u8 %0, d_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11526,7 +11201,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11546,7 +11221,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11566,7 +11241,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11586,7 +11261,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11606,7 +11281,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11626,7 +11301,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11646,7 +11321,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11666,7 +11341,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11688,7 +11363,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11710,7 +11385,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11726,7 +11401,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11742,7 +11417,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11758,7 +11433,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11774,7 +11449,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11790,7 +11465,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11806,7 +11481,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11822,7 +11497,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -11838,7 +11513,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11857,7 +11532,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -11876,7 +11551,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11896,7 +11571,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11916,7 +11591,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11936,7 +11611,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11956,7 +11631,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11976,7 +11651,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -11996,7 +11671,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12016,7 +11691,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12036,7 +11711,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12058,7 +11733,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12080,7 +11755,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12095,7 +11770,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12110,7 +11785,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12125,7 +11800,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12140,7 +11815,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12155,7 +11830,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12170,7 +11845,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12185,7 +11860,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12200,7 +11875,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12218,7 +11893,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12236,7 +11911,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12256,7 +11931,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12276,7 +11951,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12296,7 +11971,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12316,7 +11991,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12336,7 +12011,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12356,7 +12031,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12376,7 +12051,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12396,7 +12071,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12418,7 +12093,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12440,7 +12115,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12455,7 +12130,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12471,7 +12146,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12486,7 +12161,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12502,7 +12177,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12517,7 +12192,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12533,7 +12208,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12548,7 +12223,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12564,7 +12239,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12582,7 +12257,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12601,7 +12276,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12621,7 +12296,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12641,7 +12316,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12661,7 +12336,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12681,7 +12356,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12701,7 +12376,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12721,7 +12396,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12741,7 +12416,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12761,7 +12436,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12783,7 +12458,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12805,7 +12480,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12821,7 +12496,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12837,7 +12512,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12853,7 +12528,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12869,7 +12544,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12885,7 +12560,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12901,7 +12576,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12917,7 +12592,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -12933,7 +12608,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12952,7 +12627,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -12971,7 +12646,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -12991,7 +12666,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13011,7 +12686,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13031,7 +12706,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13051,7 +12726,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13071,7 +12746,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13091,7 +12766,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13111,7 +12786,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13131,7 +12806,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13153,7 +12828,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(Guard gu
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13175,7 +12850,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13191,7 +12866,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13207,7 +12882,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13223,7 +12898,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13239,7 +12914,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13255,7 +12930,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13271,7 +12946,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13287,7 +12962,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -13303,7 +12978,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13322,7 +12997,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(Guard guard, AType a
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
@@ -13341,7 +13016,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(Guard guard, AType 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13361,7 +13036,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13381,7 +13056,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13401,7 +13076,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13421,7 +13096,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13441,7 +13116,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13461,7 +13136,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13481,7 +13156,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13501,7 +13176,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13523,7 +13198,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(Guar
   return detail::to<Result>(d);
 }
 
-template <class Result = uint8_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint8_t, class AType, class ScaleType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Guard guard, AType a, ScaleType scale) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
@@ -13545,39 +13220,1513 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(Gua
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(Guard guard, AType a) {
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+      "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.e4m3x2 %0, %1; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.ue5m3x2 %0, %1; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(Guard guard, AType a) {
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.e5m2x2 %0, %1; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.ue5m3x2 %0, %1; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, "
+      "%1, %2; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
+      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
+      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
+      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
+      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class ScaleType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+      "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
+      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+      "cvt: the result must be ue5m3x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Guard guard, float a) {
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+      "cvt: the result must be tf32, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.relu.tf32.f32 %0, %1; }"
+    : "+r"(d)
+    : "f"(a), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cvt.rn.satfinite.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "cvt.rn.satfinite.relu.e2m1x2.f32 d_, %1, %2;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13593,7 +14742,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13609,7 +14758,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13626,23 +14775,536 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(Guard guard, AType a) {
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
       "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.f16x2.ue5m3x2 %0, %1; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e2m3x2 %0, %1; }"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e3m2x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "cvt: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
+      "cvt.rn.relu.f16x2.e2m1x2 %0, a_; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.ue8m0x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.ue8m0x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue8m0x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue8m0x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+      "cvt: the result must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "cvt: a must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.ue8m0x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e2m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e3m2x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cvt.rn.satfinite.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cvt.rn.satfinite.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "cvt: the result must be e4m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "cvt: the result must be e5m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+      "cvt: the result must be e2m3x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+      "cvt: the result must be e3m2x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cvt.rn.satfinite.relu.e2m1x2.f16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint8_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+      "cvt: the result must be e2m1x2, not another floating format");
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2",
+      true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm(
+    "{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "cvt.rn.satfinite.relu.e2m1x2.bf16x2 d_, %1;\n\t"
+    "cvt.u16.u8 %0, d_; }"
+    : "+h"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true); return {}; }
+template <class Result = uint8_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13658,7 +15320,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13674,7 +15336,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13690,7 +15352,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13706,7 +15368,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13723,23 +15385,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.ue5m3x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13758,7 +15404,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13777,7 +15423,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13796,7 +15442,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13815,7 +15461,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -13836,26 +15482,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, 
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13871,7 +15498,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13887,7 +15514,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13903,7 +15530,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13919,7 +15546,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13936,23 +15563,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13972,7 +15583,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -13992,7 +15603,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14012,7 +15623,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14032,7 +15643,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -14053,108 +15664,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
-      "cvt: a must be ue5m3x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, "
-      "%1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, AType>,
-      "cvt: a must be e4m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e4m3x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, AType>,
-      "cvt: a must be e5m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e5m2x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m3, AType>,
-      "cvt: a must be e2m3x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e2m3x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e3m2, AType>,
-      "cvt: a must be e3m2x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.f16x2.e3m2x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::e2m1, AType>,
-      "cvt: a must be e2m1x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .b8 a_; .reg .pred guard_; cvt.u8.u16 a_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
-      "cvt.rn.relu.f16x2.e2m1x2 %0, a_; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14170,7 +15680,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14186,7 +15696,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14202,7 +15712,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14218,7 +15728,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14235,7 +15745,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14248,13 +15758,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2; "
+      "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14267,13 +15778,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2; "
+      "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14286,13 +15798,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2; "
+      "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14305,13 +15818,14 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, ATyp
   PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2",
       "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2; }"
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2; "
+      "}"
     : "+r"(d)
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -14332,7 +15846,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, ATyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14349,7 +15863,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14366,7 +15880,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14383,7 +15897,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14400,7 +15914,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14418,7 +15932,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14438,7 +15952,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14458,7 +15972,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14478,7 +15992,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14498,7 +16012,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -14519,7 +16033,117 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(
+  Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14533,7 +16157,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Guard guard, float hi, float lo, RandomTyp
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14548,7 +16172,7 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Guard guard, float hi, float lo, RandomTy
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14563,7 +16187,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Guard guard, float hi, float lo,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14578,7 +16202,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14593,7 +16217,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Guard guard, float hi, float lo, Rand
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14608,7 +16232,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Guard guard, float hi, float lo, Ran
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14623,7 +16247,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Guard guard, float hi, floa
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14638,7 +16262,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14658,7 +16282,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14678,7 +16302,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14698,7 +16322,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14718,7 +16342,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint16_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14738,7 +16362,7 @@ template <class... Explicit, class ValuesType, class... Others, class Guard, det
 PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(Guard guard, ValuesType&& values, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_satfinite_e2m1x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14757,9 +16381,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, const float (
 
 template <class... Explicit, class ValuesType, class... Others, class Guard, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(Guard guard, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(guard, detail::input<4>(values),
+      others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14778,9 +16403,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, const float (
 
 template <class... Explicit, class ValuesType, class... Others, class Guard, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(Guard guard, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(guard, detail::input<4>(values),
+      others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14799,9 +16425,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, const float (
 
 template <class... Explicit, class ValuesType, class... Others, class Guard, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(Guard guard, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(guard, detail::input<4>(values),
+      others...))
 
-template <class Result = uint32_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
@@ -14820,9 +16447,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, const float (
 
 template <class... Explicit, class ValuesType, class... Others, class Guard, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(Guard guard, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(guard, detail::input<4>(values),
+      others...))
 
-template <class Result = uint16_t, class RandomType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class RandomType, class Guard>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -14841,627 +16469,61 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, const float (
 
 template <class... Explicit, class ValuesType, class... Others, class Guard, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(Guard guard, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m1x4_f32<Explicit...>(guard, detail::input<4>(values), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::cvt_rs_relu_satfinite_e2m1x4_f32<Explicit...>(guard, detail::input<4>(values),
+      others...))
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(
+  detail::any, detail::any, Others...) {
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true); return {}; }
+#endif
 
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.ue8m0x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32",
-      true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(Guard guard, float hi, float lo, ScaleType scale) {
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %3; setp.ne.b32 guard_, %4, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32 %0, %1, %2, scale_; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.ue8m0x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue8m0x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class ScaleType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(Guard guard, AType a, ScaleType scale) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
-      "cvt: scale must be ue8m0, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .b8 scale_; .reg .pred guard_; cvt.u8.u16 scale_, %2; setp.ne.b32 guard_, %3, 0; @guard_ "
-      "cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2 %0, %1, scale_; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(scale)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue8m0x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
-      "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "cvt: a must be f16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "cvt: a must be bf16x2, not another floating format");
-  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
-      "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1; }"
-    : "+h"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
-      "cvt: a must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.ue8m0x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32",
@@ -15473,7 +16535,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Guard guard, float hi, float lo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15488,7 +16550,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, fl
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32",
@@ -15500,7 +16562,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Guard guard, float hi, flo
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   Guard guard, float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15516,62 +16578,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.s2f6x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, "
-      "%2, %3; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.relu.s2f6x2.f32 %0, %1, %2; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
-  Guard guard, float hi, float lo, ScalesType scales) {
-  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
-      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
-  auto d = detail::fallback<uint16_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, "
-      "%1, %2, %3; }"
-    : "+h"(d)
-    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15585,7 +16592,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15602,7 +16609,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15616,7 +16623,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15633,7 +16640,238 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.s2f6x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.bf16x2.s2f6x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2; "
+      "}"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, "
+      "%1, %2; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2",
+      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "cvt: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 "
+      "%0, %1, %2; }"
+    : "+r"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(
+  Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.s2f6x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(Guard guard, float hi, float lo, ScalesType scales) {
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, "
+      "%2, %3; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Guard guard, float hi, float lo) {
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rz.satfinite.relu.s2f6x2.f32 %0, %1, %2; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class ScalesType, class Guard>
+PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+  Guard guard, float hi, float lo, ScalesType scales) {
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+      "cvt: scales must be ue8m0x2, not another floating format");
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32",
+      "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
+  auto d = detail::fallback<uint16_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, "
+      "%1, %2, %3; }"
+    : "+h"(d)
+    : "f"(hi), "f"(lo), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15646,7 +16884,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15664,7 +16902,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard,
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
@@ -15678,7 +16916,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(Guard guard, AType a) {
   return detail::to<Result>(d);
 }
 
-template <class Result = uint16_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class AType, class ScalesType, class Guard>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard guard, AType a, ScalesType scales) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
@@ -15696,133 +16934,29 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(Guard g
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.bf16x2.s2f6x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.relu.bf16x2.s2f6x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, "
-      "%1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(Guard guard, AType a) {
-  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2",
-      "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class ScalesType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(Guard guard, AType a, ScalesType scales) {
-  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2, "cvt: a and scales must be any type of 2 bytes");
-  static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
-      "cvt: scales must be ue8m0x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 "
-      "%0, %1, %2; }"
-    : "+r"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(scales)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true); return {}; }
+template <class Result = uint16_t, class... Others> PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(
+  Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("cvt", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true); return {}; }
+#endif
 
 } // namespace ptxgen::guarded
 #endif

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE void* cvta(Guard guard, space_t<Space>, uint64_t address) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -57,11 +57,11 @@ PTXGEN_DEVICE void* cvta(Guard guard, space_t<Space>, uint64_t address) {
       : "l"(address), "r"(detail::bit(guard)));
     return detail::to<void*>(pointer);
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
+    static_assert(detail::never<Space>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t cvta_to(Guard guard, space_t<Space>, const void* pointer) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -106,7 +106,7 @@ PTXGEN_DEVICE uint64_t cvta_to(Guard guard, space_t<Space>, const void* pointer)
       : "l"(pointer), "r"(detail::bit(guard)));
     return address;
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
+    static_assert(detail::never<Space>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 

@@ -15,7 +15,7 @@
 
 namespace ptxgen::guarded {
 
-template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128>
 PTXGEN_DEVICE void discard_L2(bool guard, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "discard: size must be 128");
   PTXGEN_NEEDS_SM80_PTX740("discard.L2", "PTXGEN_HAS_DISCARD_L2", true);
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void discard_L2(bool guard, void* addr, n32_t<SizeImm> /*size*/ = 
     : "memory");
 }
 
-template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, dot_space Space>
 PTXGEN_DEVICE void discard_L2(bool guard, space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "discard takes space_global here");
   static_assert(SizeImm == 128, "discard: size must be 128");

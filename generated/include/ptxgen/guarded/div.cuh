@@ -6,7 +6,7 @@
 #include "../div.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType div(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -32,7 +32,8 @@ PTXGEN_DEVICE AType div(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ div.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -50,10 +51,11 @@ PTXGEN_DEVICE AType div(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ div.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
         "or s64); see 'ptxgen show div'");
   }
@@ -99,7 +101,7 @@ PTXGEN_DEVICE float div_full_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType div_rn(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -114,7 +116,7 @@ PTXGEN_DEVICE AType div_rn(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -128,7 +130,7 @@ PTXGEN_DEVICE float div_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType div_rz(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -143,7 +145,7 @@ PTXGEN_DEVICE AType div_rz(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -157,7 +159,7 @@ PTXGEN_DEVICE float div_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType div_rm(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -172,7 +174,7 @@ PTXGEN_DEVICE AType div_rm(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }
@@ -186,7 +188,7 @@ PTXGEN_DEVICE float div_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType div_rp(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -201,7 +203,7 @@ PTXGEN_DEVICE AType div_rp(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show div'");
   }
 }

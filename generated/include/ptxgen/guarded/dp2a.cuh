@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(Guard guard, AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", "PTXGEN_HAS_DP2A_LO_U32_U32", true);
@@ -22,7 +22,7 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(Guard guard, AType a, BType b, uint32_t c
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", "PTXGEN_HAS_DP2A_LO_U32_S32", true);
@@ -33,7 +33,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(Guard guard, AType a, BType b, int32_t c) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", "PTXGEN_HAS_DP2A_LO_S32_U32", true);
@@ -44,7 +44,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(Guard guard, AType a, BType b, int32_t c) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", "PTXGEN_HAS_DP2A_LO_S32_S32", true);
@@ -55,7 +55,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(Guard guard, AType a, BType b, int32_t c) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(Guard guard, AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", "PTXGEN_HAS_DP2A_HI_U32_U32", true);
@@ -66,7 +66,7 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(Guard guard, AType a, BType b, uint32_t c
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", "PTXGEN_HAS_DP2A_HI_U32_S32", true);
@@ -77,7 +77,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(Guard guard, AType a, BType b, int32_t c) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", "PTXGEN_HAS_DP2A_HI_S32_U32", true);
@@ -88,7 +88,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(Guard guard, AType a, BType b, int32_t c) 
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", "PTXGEN_HAS_DP2A_HI_S32_S32", true);

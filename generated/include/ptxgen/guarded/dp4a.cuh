@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE uint32_t dp4a_u32_u32(Guard guard, AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", "PTXGEN_HAS_DP4A_U32_U32", true);
@@ -22,7 +22,7 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(Guard guard, AType a, BType b, uint32_t c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp4a_u32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", "PTXGEN_HAS_DP4A_U32_S32", true);
@@ -33,7 +33,7 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(Guard guard, AType a, BType b, int32_t c) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp4a_s32_u32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", "PTXGEN_HAS_DP4A_S32_U32", true);
@@ -44,7 +44,7 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(Guard guard, AType a, BType b, int32_t c) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE int32_t dp4a_s32_s32(Guard guard, AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", "PTXGEN_HAS_DP4A_S32_S32", true);

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   auto elected = detail::fallback<uint32_t, bool>(guard);
@@ -24,7 +24,7 @@ PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t members) {
   return detail::to<bool>(elected);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool elect_sync(Guard guard, uint32_t& leader, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   auto elected = detail::fallback<uint32_t, bool>(guard);

@@ -21,7 +21,7 @@ PTXGEN_DEVICE float ex2_approx(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType ex2_approx_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16, not another floating format");
@@ -33,7 +33,7 @@ PTXGEN_DEVICE AType ex2_approx_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType ex2_approx_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "ex2: a must be f16x2, not another floating format");
@@ -54,7 +54,7 @@ PTXGEN_DEVICE float ex2_approx_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16, not another floating format");
@@ -66,7 +66,7 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "ex2: a must be bf16x2, not another floating format");

@@ -33,10 +33,10 @@ PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(bool guard) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_submit(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
+  ::ptxgen::guarded::fabric_submit(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
@@ -51,7 +51,7 @@ PTXGEN_DEVICE void fabric_submit_commit_group(bool guard) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
   PTXGEN_NEEDS_SM100_PTX950("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true); }
 #endif
 

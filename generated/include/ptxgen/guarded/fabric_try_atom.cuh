@@ -19,9 +19,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
-template <
-  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void fabric_try_atom(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst,
   SrcPtr src, BarPtr bar) {
@@ -131,16 +129,14 @@ PTXGEN_DEVICE void fabric_try_atom(
           "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
         "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
         "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
   }
 }
 
-template <
-  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst,
   SrcPtr src, BarPtr bar, detail::cache_policy_operand policy) {
@@ -158,7 +154,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u32 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u32 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -167,7 +164,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u64 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.u64 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -176,7 +174,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.f16x2 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.f16x2 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -186,21 +185,24 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.bf16x2 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.bf16x2 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4], %5; }"
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1], [%2], [%3], [%4], %5; }"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4], %5; }"
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1], [%2], [%3], [%4], %5; }"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -209,7 +211,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b32 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b32 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -218,7 +221,8 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b64 [%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
+        "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%7.b64 "
+        "[%0, %1], [%2], [%3], [%4], %5; }", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -227,20 +231,22 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5; }"
+          "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 "
+          "[%0, %1], [%2], [%3], [%4], %5; }"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-          "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 [%0, %1], [%2], [%3], [%4], %5; }"
+          "fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b128 "
+          "[%0, %1], [%2], [%3], [%4], %5; }"
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
           "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to "
         "is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, "
         "bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
@@ -248,10 +254,10 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
+  ::ptxgen::guarded::fabric_try_atom(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

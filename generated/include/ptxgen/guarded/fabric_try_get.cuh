@@ -18,8 +18,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_get(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -41,14 +40,13 @@ PTXGEN_DEVICE void fabric_try_get(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -61,7 +59,8 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0], [%1, %2], %3, [%4], %5; }"
+      "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0], [%1, %2], %3, [%4], %5; }"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits), "r"(detail::bit(guard))
@@ -69,7 +68,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true); }
 #endif
 

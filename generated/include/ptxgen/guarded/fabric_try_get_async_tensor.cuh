@@ -20,9 +20,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_get_tensor(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
@@ -36,28 +34,32 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5]; }"
+        "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4}], [%5]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}], [%6]; }"
+        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5}], [%6]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}], [%7]; }"
+        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6}], [%7]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8]; }"
+        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)),
@@ -65,14 +67,15 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9]; }"
+        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9]; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
         "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
@@ -81,14 +84,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
 template <
   class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor(
+PTXGEN_DEVICE void fabric_try_get_tensor(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_get_tensor(guard, space, sem, scope, dst, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_get_tensor_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar) {
@@ -101,19 +104,19 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6]; }"
+      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0], [%1, %2, %3, {%4}, {%5}], [%6]; }"
     :
-    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-      "r"(coordinates[0]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_get_tensor_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -130,52 +133,55 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10]; }"
+        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13]; }"
+        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
-        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16]; }"
+        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19]; }"
+        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19]; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
         "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
         "'ptxgen show fabric.try_get.async.tensor'");
@@ -189,7 +195,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_get_tensor_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override(guard, space, sem, scope, dst, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -198,11 +205,10 @@ PTXGEN_DEVICE auto fabric_try_get_tensor_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override(guard, space, sem, scope, dst, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, detail::cache_policy_operand policy) {
@@ -216,21 +222,24 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-        "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5], %6; }"
+        "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4}], [%5], %6; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 2) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}], [%6], %7; }"
+        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5}], [%6], %7; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (CoordinatesCount == 3) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8; }"
+        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6}], [%7], %8; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)), "l"(policy.bits),
@@ -238,7 +247,8 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordinatesCount == 4) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9; }"
+        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7}], [%8], %9; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(bar)),
@@ -246,14 +256,15 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordinatesCount == 5) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10; }"
+        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10; }"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]),
         "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
         "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, "
         "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
@@ -262,14 +273,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
 template <
   class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_get_tensor_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_L2_cache_hint(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_get_tensor_L2_cache_hint(guard, space, sem, scope, dst, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar,
@@ -283,19 +294,19 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6], %7; }"
+      "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0], [%1, %2, %3, {%4}, {%5}], [%6], %7; }"
     :
-    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-      "r"(coordinates[0]), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+    : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]),
+      "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -313,53 +324,55 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
-        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11; }"
+        "fabric.try_get.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
-        "r"(coordinates[1]), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
-        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14; }"
+        "fabric.try_get.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17; }"
+        "fabric.try_get.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)),
-        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]),
-        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
-    auto sizes_reg = detail::each_to<uint16_t>(sizes);
-    auto strides_reg = detail::each_to<uint32_t>(strides);
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 [%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20; }"
+        "fabric.try_get.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0], [%1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, %13, {%14, %15, %16, %17, %18}], [%19], %20; }"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]),
-        "h"(sizes_reg.r[1]), "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
-        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
-        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
-        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy.bits),
-        "r"(detail::bit(guard))
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
         "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
         "'ptxgen show fabric.try_get.async.tensor'");
@@ -373,7 +386,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override_L2_cache_hint(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override_L2_cache_hint(guard, space, sem, scope, dst, map,
+      endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -382,17 +396,27 @@ PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override_L2_cache_hint(guard, space, sem, scope, dst, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_get_tensor_override_L2_cache_hint(guard, space, sem, scope, dst, map,
+      endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
+  ::ptxgen::guarded::fabric_try_get_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_get_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_get_tensor(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

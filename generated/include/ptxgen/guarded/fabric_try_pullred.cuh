@@ -18,9 +18,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -37,7 +35,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.u32.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.u32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -45,14 +44,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
   } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
           "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
           "r"(detail::bit(guard))
@@ -61,7 +62,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.u64.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.u64.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -69,14 +71,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
   } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
           "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+          "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s64.sync "
+          "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
           "r"(detail::bit(guard))
@@ -85,7 +89,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.f16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -94,14 +99,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.bf16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>> && Op == dot_op::add) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
@@ -110,7 +117,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.b32.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.b32.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
@@ -119,28 +127,27 @@ PTXGEN_DEVICE void fabric_try_pullred(
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.b64.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%6.b64.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }", 6, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
         "to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -157,23 +164,23 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e4m3.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
 }
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -190,23 +197,23 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
   if constexpr (Op == dot_op::min)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
 }
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -222,16 +229,15 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync "
+      "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
       "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -247,16 +253,15 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+      "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync "
+      "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
       "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   bool guard, op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -271,35 +276,37 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
   if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16>) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
-        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff; }"
+        "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync "
+        "[%0], [%1, %2], %3, [%4], 0xffffffff; }"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points "
         "to is f16 or bf16); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 #endif
 

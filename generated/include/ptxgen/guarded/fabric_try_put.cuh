@@ -18,8 +18,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -39,8 +38,7 @@ PTXGEN_DEVICE void fabric_try_put(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_cp_mask(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint16_t mask) {
@@ -60,8 +58,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_counted(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
@@ -73,15 +70,15 @@ PTXGEN_DEVICE void fabric_try_put_counted(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5]; }"
+      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5]; }"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -101,8 +98,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint16_t mask) {
@@ -114,15 +110,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5; }"
+      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5; }"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
@@ -134,7 +130,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5]; }"
+      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5]; }"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
@@ -142,24 +139,23 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
+  ::ptxgen::guarded::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
+  ::ptxgen::guarded::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
+  ::ptxgen::guarded::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
+  ::ptxgen::guarded::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
+  ::ptxgen::guarded::fabric_try_put(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -171,15 +167,15 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5; }"
+      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5; }"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
@@ -191,15 +187,15 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6; }"
+      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5, %6; }"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -211,15 +207,15 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6; }"
+      "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5], %6; }"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -231,15 +227,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5; }"
+      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5; }"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint16_t mask, detail::cache_policy_operand policy) {
@@ -251,15 +247,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6; }"
+      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 "
+      "[%0, %1], [%2], %3, [%4], %5, %6; }"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
@@ -271,7 +267,8 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
-      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6; }"
+      "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 "
+      "[%0, %1, %2], [%3], %4, [%5], %6; }"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
@@ -279,17 +276,17 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 #endif
 

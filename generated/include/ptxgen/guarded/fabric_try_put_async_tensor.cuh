@@ -10,30 +10,17 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/operands/cache_policy.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_1.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_2.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_3.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_4.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_5.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_6.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_7.cuh"
-#include "../detail/shared/guarded_fabric_try_put_async_tensor_body_8.cuh"
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/fabric_try_put_async_tensor.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -44,25 +31,66 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_1<detail::guarded_fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_written_out_1(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{},
-      map, endpoint, offset, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor(
+PTXGEN_DEVICE void fabric_try_put_tensor(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor(guard, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -74,19 +102,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }"
+      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -101,12 +129,61 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_2<detail::guarded_fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_override>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_override_written_out_2(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -116,7 +193,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
@@ -125,11 +203,10 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override(guard, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -141,25 +218,68 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_3<detail::guarded_fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_L2_cache_hint_written_out_1(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -172,20 +292,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }"
+      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -201,13 +320,63 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_4<detail::guarded_fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_override_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_override_L2_cache_hint_written_out_2(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar,
-      policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -217,7 +386,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint,
+      offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
@@ -226,11 +396,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_override_L2_cache_hint(guard, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -241,25 +411,67 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_5<detail::guarded_fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_counted>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_counted_written_out_1(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted(
+PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_counted(guard, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -272,19 +484,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }"
+      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -300,12 +512,62 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_6<detail::guarded_fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_counted_override>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_counted_override_written_out_2(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -315,7 +577,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -324,11 +587,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override(guard, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -340,25 +603,68 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_7<detail::guarded_fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_counted_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_counted_L2_cache_hint_written_out_1(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_counted_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -371,11 +677,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
+      "fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
       "r"(detail::bit(guard))
     : "memory");
@@ -383,8 +690,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -400,13 +706,64 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_8<detail::guarded_fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_counted_override_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_counted_override_L2_cache_hint_written_out_2(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar, policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "fabric.try_put.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "fabric.try_put.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
+        "fabric.try_put.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
+        "fabric.try_put.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -416,7 +773,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -425,11 +783,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_counted_override_L2_cache_hint(guard, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -440,25 +798,66 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_1<detail::guarded_fabric_try_put_async_tensor_body_1_words::fabric_try_put_tensor_multimem>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_written_out_1(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_multimem(guard, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -470,19 +869,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }"
+      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -497,12 +896,61 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_2<detail::guarded_fabric_try_put_async_tensor_body_2_words::fabric_try_put_tensor_multimem_override>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_override_written_out_2(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -512,7 +960,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint,
+      offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
@@ -521,11 +970,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override(guard, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -537,25 +986,68 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_3<detail::guarded_fabric_try_put_async_tensor_body_3_words::fabric_try_put_tensor_multimem_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_L2_cache_hint_written_out_1(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_multimem_L2_cache_hint(guard, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -568,20 +1060,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }"
+      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard))
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -597,13 +1088,63 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_4<detail::guarded_fabric_try_put_async_tensor_body_4_words::fabric_try_put_tensor_multimem_override_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_override_L2_cache_hint_written_out_2(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar,
-      policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -613,7 +1154,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map,
+      endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others, class Guard,
@@ -622,11 +1164,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_override_L2_cache_hint(guard, space, sem, scope, map,
+      endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -637,25 +1179,67 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_5<detail::guarded_fabric_try_put_async_tensor_body_5_words::fabric_try_put_tensor_multimem_counted>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_counted_written_out_1(guard, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_multimem_counted(guard, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -668,19 +1252,19 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }"
+      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -696,13 +1280,62 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_6<detail::guarded_fabric_try_put_async_tensor_body_6_words::fabric_try_put_tensor_multimem_counted_override>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_counted_override_written_out_2(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -712,7 +1345,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -721,11 +1355,11 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override(guard, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -737,25 +1371,68 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_7<detail::guarded_fabric_try_put_async_tensor_body_7_words::fabric_try_put_tensor_multimem_counted_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_counted_L2_cache_hint_written_out_1(guard, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
-  CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_L2_cache_hint(guard, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -768,11 +1445,12 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
+      "fabric.try_put.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }"
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
       "r"(detail::bit(guard))
     : "memory");
@@ -780,8 +1458,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 
 template <
   class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   bool guard, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -797,13 +1474,64 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_put_async_tensor_body_8<detail::guarded_fabric_try_put_async_tensor_body_8_words::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint>(guard, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_put_tensor_multimem_counted_override_L2_cache_hint_written_out_2(guard,
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
-      coordinates, src, size, bar, policy);
-#endif
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
+        "fabric.try_put.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }"
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_put.async.tensor'");
+  }
 }
 
 template <
@@ -813,7 +1541,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem,
+      scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
   class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -822,41 +1551,71 @@ PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   Guard guard, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
   CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(guard, space, sem,
+      scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", "PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_put_tensor(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -10,31 +10,19 @@
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/operands/cache_policy.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_1.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_2.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_3.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_4.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_5.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_6.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_7.cuh"
-#include "../detail/shared/guarded_fabric_try_red_async_tensor_body_8.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/fabric_try_red_async_tensor.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -47,25 +35,69 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_1<detail::guarded_fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_written_out_1(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6]; }", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9]; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor(
+PTXGEN_DEVICE void fabric_try_red_tensor(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor(guard, op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -81,20 +113,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }", 9, Op)
+      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -112,12 +143,64 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_2<detail::guarded_fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_override>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_override_written_out_2(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14]; }", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17]; }", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20]; }",
+        22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -127,7 +210,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset,
+      detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -136,11 +220,11 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override(guard, op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -154,25 +238,69 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_3<detail::guarded_fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -188,20 +316,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }", 10, Op)
+      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -219,13 +346,64 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_4<detail::guarded_fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_override_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_override_L2_cache_hint_written_out_2(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar,
-      policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15; }", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18; }", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21; }", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -235,7 +413,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map,
+      endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -244,11 +423,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_override_L2_cache_hint(guard, op, space, sem, scope, map,
+      endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
@@ -262,26 +442,70 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_5<detail::guarded_fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_counted>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_counted_written_out_1(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9]; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11]; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted(
+PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_counted(guard, op, space, sem, scope, map, endpoint, offset, counter,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
@@ -297,11 +521,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
+      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Op)
     : "memory");
@@ -309,8 +534,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
@@ -328,13 +552,65 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_6<detail::guarded_fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_counted_override>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_counted_override_written_out_2(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src,
-      size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -344,7 +620,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -354,11 +631,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override(guard, op, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
@@ -372,26 +650,70 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_7<detail::guarded_fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_counted_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_counted_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_counted_L2_cache_hint(guard, op, space, sem, scope, map, endpoint,
+      offset, counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
@@ -407,11 +729,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%11 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
+      "fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%11 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
       "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
@@ -419,8 +742,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
@@ -439,13 +761,66 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_8<detail::guarded_fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_counted_override_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_counted_override_L2_cache_hint_written_out_2(guard, op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
-      coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "fabric.try_red.async.tensor.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%15 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }", 15, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "fabric.try_red.async.tensor.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%18 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }", 18, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
+        "fabric.try_red.async.tensor.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%21 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }", 21,
+        Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
+        "fabric.try_red.async.tensor.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%24 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }", 24, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -455,7 +830,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope,
+      map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -465,11 +841,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_counted_override_L2_cache_hint(guard, op, space, sem, scope,
+      map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -482,25 +859,69 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_1<detail::guarded_fabric_try_red_async_tensor_body_1_words::fabric_try_red_tensor_multimem>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_written_out_1(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{},
-      scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%8 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6]; }", 8, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7]; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8]; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9]; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_multimem(guard, op, space, sem, scope, map, endpoint, offset,
+      detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -516,20 +937,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
-      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%9 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }", 9, Op)
+      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys%9 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7]; }", 9, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
-      PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -547,12 +967,64 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_2<detail::guarded_fabric_try_red_async_tensor_body_2_words::fabric_try_red_tensor_multimem_override>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_override_written_out_2(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11]; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%16 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14]; }", 16, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%19 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17]; }", 19, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys%22 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19, [%20]; }",
+        22, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -562,7 +1034,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint,
+      offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -571,11 +1044,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override(guard, op, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates),
+      others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -589,25 +1063,69 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_3<detail::guarded_fabric_try_red_async_tensor_body_3_words::fabric_try_red_tensor_multimem_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_L2_cache_hint_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, {%3}], [%4], %5, [%6], %7; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, {%3, %4}], [%5], %6, [%7], %8; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, {%3, %4, %5}], [%6], %7, [%8], %9; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, {%3, %4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CoordinatesType, class... Others, class Guard, detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
+  OffsetType offset, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_multimem_L2_cache_hint(guard, op, space, sem, scope, map, endpoint,
+      offset, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -623,20 +1141,19 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }", 10, Op)
+      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, {%3}, {%4}], [%5], %6, [%7], %8; }", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
-      "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
-      "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+    : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+      "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
 }
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -654,13 +1171,64 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_4<detail::guarded_fabric_try_red_async_tensor_body_4_words::fabric_try_red_tensor_multimem_override_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_override_L2_cache_hint_written_out_2(guard, op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, sizes, strides, strides_high,
-      coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10, [%11], %12; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "r"(strides_reg[0]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13, [%14], %15; }", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16, [%17], %18; }", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
+        "%12, {%13, %14, %15, %16, %17}], [%18], %19, [%20], %21; }", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "h"(sizes_reg[0]), "h"(sizes_reg[1]), "h"(sizes_reg[2]),
+        "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -670,7 +1238,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope,
+      map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
@@ -679,11 +1248,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_override_L2_cache_hint(guard, op, space, sem, scope,
+      map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
@@ -697,26 +1267,70 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_5<detail::guarded_fabric_try_red_async_tensor_body_5_words::fabric_try_red_tensor_multimem_counted>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_counted_written_out_1(guard, op_t<Op>{}, space_t<Space>{},
-      sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%9 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7]; }", 9, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8]; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9]; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10]; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11]; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_multimem_counted(guard, op, space, sem, scope, map, endpoint, offset,
+      counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
@@ -732,11 +1346,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
-      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%10 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
+      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim.relaxed.sys%10 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8]; }", 10, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(Op)
     : "memory");
@@ -744,8 +1359,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
@@ -763,13 +1377,65 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_6<detail::guarded_fabric_try_red_async_tensor_body_6_words::fabric_try_red_tensor_multimem_counted_override>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_counted_override_written_out_2(guard, op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
-      coordinates, src, size, bar);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12]; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%17 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15]; }", 17, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%20 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18]; }", 20, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.override::global_dim_stride.relaxed.sys%23 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21]; }", 23, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -779,7 +1445,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -789,11 +1456,12 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override(guard, op, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
@@ -807,27 +1475,70 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_7<detail::guarded_fabric_try_red_async_tensor_body_7_words::fabric_try_red_tensor_multimem_counted_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_counted_L2_cache_hint_written_out_1(guard, op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, coordinates, src, size, bar,
-      policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (CoordinatesCount == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%10 "
+        "[%0, %1, %2, %3, {%4}], [%5], %6, [%7], %8; }", 10, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(detail::as_shared(src)),
+        "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%11 "
+        "[%0, %1, %2, %3, {%4, %5}], [%6], %7, [%8], %9; }", 11, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 3) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%12 "
+        "[%0, %1, %2, %3, {%4, %5, %6}], [%7], %8, [%9], %10; }", 12, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%13 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}], [%8], %9, [%10], %11; }", 13, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (CoordinatesCount == 5) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys%14 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}], [%9], %10, [%11], %12; }", 14, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, "
+        "coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class CoordinatesType, class... Others, class Guard,
   detail::if_held<CoordinatesType&&> = 0>
-PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_L2_cache_hint(
+PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
-  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
+  OffsetType offset, CounterType counter, CoordinatesType&& coordinates, Others... others) {
+  return ::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_L2_cache_hint(guard, op, space, sem, scope, map,
+      endpoint, offset, counter, detail::input<0>(coordinates), others...);
+}
 
-template <
-  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
@@ -843,11 +1554,12 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
-  auto sizes_reg = detail::each_to<uint16_t>(sizes);
+  auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
   asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%11 [%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
+      "fabric.try_red.async.tensor.multimem.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys%11 "
+      "[%0, %1, %2, %3, {%4}, {%5}], [%6], %7, [%8], %9; }", 11, Op)
     :
-    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg.r[0]), "r"(coordinates[0]),
+    : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "r"(coordinates[0]),
       "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
       "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
     : "memory");
@@ -855,8 +1567,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
 
 template <
   class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
-  detail::lazy Lazy = detail::on_call>
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint,
   uint64_t offset, uint64_t counter, const SizesType (&sizes)[SizesCount],
@@ -875,13 +1586,66 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red.async.tensor writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor.multimem.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_fabric_try_red_async_tensor_body_8<detail::guarded_fabric_try_red_async_tensor_body_8_words::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint>(guard, op_t<Op>{}, space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high, coordinates, src, size, bar, policy);
-#else
-  return detail::guarded_fabric_try_red_tensor_multimem_counted_override_L2_cache_hint_written_out_2(guard, op_t<Op>{},
-      space_t<Space>{}, sem_t<Sem>{}, scope_t<Scope>{}, map, endpoint, offset, counter, sizes, strides, strides_high,
-      coordinates, src, size, bar, policy);
-#endif
+  PTXGEN_NEEDS_SPLICING("fabric.try_red.async.tensor");
+  if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.2d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%15 "
+        "[%0, %1, %2, %3, {%4, %5}, {%6}, %7, {%8, %9}], [%10], %11, [%12], %13; }", 15, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "r"(strides_reg[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordinatesCount == 3 && StridesCount == 2) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.3d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%18 "
+        "[%0, %1, %2, %3, {%4, %5, %6}, {%7, %8}, %9, {%10, %11, %12}], [%13], %14, [%15], %16; }", 18, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "r"(strides_reg[0]), "r"(strides_reg[1]), "h"(detail::to<uint16_t>(strides_high)),
+        "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordinatesCount == 4 && StridesCount == 3) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.4d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%21 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7}, {%8, %9, %10}, %11, {%12, %13, %14, %15}], [%16], %17, [%18], %19; }", 21,
+        Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "r"(strides_reg[0]), "r"(strides_reg[1]), "r"(strides_reg[2]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]), "r"(coordinates[1]), "r"(coordinates[2]),
+        "r"(coordinates[3]), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordinatesCount == 5 && StridesCount == 4) {
+    auto [sizes_reg] = detail::each_to<uint16_t>(sizes);
+    auto [strides_reg] = detail::each_to<uint32_t>(strides);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %23, 0; @guard_ "
+        "fabric.try_red.async.tensor.multimem.5d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys%24 "
+        "[%0, %1, %2, %3, {%4, %5, %6, %7, %8}, {%9, %10, %11, %12}, "
+        "%13, {%14, %15, %16, %17, %18}], [%19], %20, [%21], %22; }", 24, Op)
+      :
+      : "l"(map), "r"(endpoint), "l"(offset), "l"(counter), "h"(sizes_reg[0]), "h"(sizes_reg[1]),
+        "h"(sizes_reg[2]), "h"(sizes_reg[3]), "h"(sizes_reg[4]), "r"(strides_reg[0]), "r"(strides_reg[1]),
+        "r"(strides_reg[2]), "r"(strides_reg[3]), "h"(detail::to<uint16_t>(strides_high)), "r"(coordinates[0]),
+        "r"(coordinates[1]), "r"(coordinates[2]), "r"(coordinates[3]), "r"(coordinates[4]),
+        "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy.bits),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Op>,
+        "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes "
+        "has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see "
+        "'ptxgen show fabric.try_red.async.tensor'");
+  }
 }
 
 template <
@@ -891,7 +1655,8 @@ template <
 PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem,
+      scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
 template <
   class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
   class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
@@ -901,41 +1666,75 @@ PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   Guard guard, OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint,
   OffsetType offset, CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
   CoordinatesType&& coordinates, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(guard, op, space, sem,
+      scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high,
+      detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_OVERRIDE_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", "PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_MULTIMEM_COUNTED_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::fabric_try_red_tensor(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -24,7 +24,7 @@ PTXGEN_DEVICE void fabric_wait(bool guard) {
     : "memory");
 }
 
-template <int PendingImm, detail::lazy Lazy = detail::on_call>
+template <int PendingImm>
 PTXGEN_DEVICE void fabric_wait(bool guard, n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647), "fabric.wait: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", "PTXGEN_HAS_SM100_PTX950", true);
@@ -39,7 +39,7 @@ PTXGEN_DEVICE auto fabric_wait(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::fabric_wait<Explicit...>(guard, detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void fabric_wait(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.wait", "PTXGEN_HAS_FABRIC_WAIT", true); }
 #endif
 

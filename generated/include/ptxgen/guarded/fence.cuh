@@ -20,7 +20,7 @@
 
 namespace ptxgen::guarded {
 
-template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_scope Scope>
 PTXGEN_DEVICE void fence(bool guard, scope_t<Scope>) {
   PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void fence(bool guard, scope_t<Scope>) {
 #endif
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
       "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
@@ -54,7 +54,7 @@ PTXGEN_DEVICE void fence(bool guard, sem_t<Sem>, scope_t<Scope>) {
 #endif
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_mbarrier_init(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
@@ -74,7 +74,7 @@ PTXGEN_DEVICE void fence_proxy_alias(bool guard) {
     : "memory");
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_alias(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void fence_proxy_alias(bool guard, sem_t<Sem>, scope_t<Scope>) {
       : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_alias(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
@@ -116,7 +116,7 @@ PTXGEN_DEVICE void fence_proxy_async(bool guard) {
     : "memory");
 }
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void fence_proxy_async(bool guard, space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
       "fence takes space_global, space_cluster or space_shared here");
@@ -131,7 +131,7 @@ PTXGEN_DEVICE void fence_proxy_async(bool guard, space_t<Space>) {
 #endif
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
@@ -146,7 +146,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(bool guard, sem_t<Sem>, scope_t
 #endif
 }
 
-template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(
   bool guard, sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
@@ -170,7 +170,7 @@ PTXGEN_DEVICE auto fence_proxy_tensormap_generic(Guard guard, Others... others)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 
-template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_space Space, dot_scope Scope>
 PTXGEN_DEVICE void fence_sync_restrict(bool guard, sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
@@ -190,13 +190,13 @@ PTXGEN_DEVICE void fence_sync_restrict(bool guard, sem_t<Sem>, space_t<Space>, s
       : "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and "
         "space_shared); see 'ptxgen show fence'");
   }
 }
 
-template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_space Space, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(bool guard, sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
@@ -233,22 +233,22 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(bool guard, sem_t<Sem
         : "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or "
         "sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see 'ptxgen show fence'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
   PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(bool guard, sem_t<Sem>, scop
       : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS",
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(bool guard, sem_t<Sem>) {
       : "memory");
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -307,7 +307,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(bool guard, sem_t<Sem>, scop
       : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS",
@@ -326,7 +326,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(bool guard, sem_t<Sem>) {
       : "memory");
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -345,7 +345,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(bool guard, sem_t<Sem>, scope
       : "memory");
 }
 
-template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(bool guard, sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>, "fence takes sem_acquire or sem_release here");
   PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
@@ -364,17 +364,17 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(bool guard, sem_t<Sem>) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(bool guard, sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -397,10 +397,10 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(bool guard) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others...) {
+template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others...) {
-  PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true); }
+template <class... Others> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others...) {
+  ::ptxgen::guarded::fence_alias_sync_restrict_read(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

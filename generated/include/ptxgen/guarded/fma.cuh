@@ -18,7 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -34,13 +34,13 @@ PTXGEN_DEVICE AType fma_rn(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE float fma_rn_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -93,7 +93,7 @@ PTXGEN_DEVICE float fma_rn_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rz(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -109,13 +109,13 @@ PTXGEN_DEVICE AType fma_rz(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -146,7 +146,7 @@ PTXGEN_DEVICE float fma_rz_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rz_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -168,7 +168,7 @@ PTXGEN_DEVICE float fma_rz_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rm(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -184,13 +184,13 @@ PTXGEN_DEVICE AType fma_rm(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rm_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -221,7 +221,7 @@ PTXGEN_DEVICE float fma_rm_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rm_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -243,7 +243,7 @@ PTXGEN_DEVICE float fma_rm_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rp(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -259,13 +259,13 @@ PTXGEN_DEVICE AType fma_rp(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show fma'");
   }
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rp_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -296,7 +296,7 @@ PTXGEN_DEVICE float fma_rp_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rp_ftz_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
       "fma: a, b and c must be any type of 8 bytes");
@@ -318,7 +318,7 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -333,7 +333,7 @@ PTXGEN_DEVICE AType fma_rn_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -348,7 +348,7 @@ PTXGEN_DEVICE AType fma_rn_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -363,7 +363,7 @@ PTXGEN_DEVICE AType fma_rn_bf16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -378,7 +378,7 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -393,7 +393,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -408,7 +408,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -423,7 +423,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -438,7 +438,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -453,7 +453,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -468,7 +468,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -483,7 +483,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -498,7 +498,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -513,7 +513,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(Guard guard, AType a, BType b, CType c) 
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -528,7 +528,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(Guard guard, AType a, BType b, CType c
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -543,7 +543,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -558,7 +558,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(Guard guard, AType a, BType b, CType c)
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -573,7 +573,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -588,7 +588,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -603,7 +603,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -618,7 +618,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(Guard guard, AType a, BType b, CType c) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -633,7 +633,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(Guard guard, AType a, BType b, CType c) 
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -648,7 +648,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(Guard guard, AType a, BType b, CType c
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
       "fma: a, b and c must be any type of 2 bytes");
@@ -663,7 +663,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(Guard guard, AType a, BType b, CType c)
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "fma: a, b and c must be any type of 4 bytes");
@@ -678,7 +678,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(Guard guard, AType a, BType b, CType 
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -692,7 +692,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -706,7 +706,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -720,7 +720,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -734,7 +734,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -748,7 +748,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -762,7 +762,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -776,7 +776,7 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
@@ -790,10 +790,9 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -802,12 +801,15 @@ PTXGEN_DEVICE CType fma_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AT
 #else
   return detail::guarded_fma_e5m2x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -816,12 +818,15 @@ PTXGEN_DEVICE CType fma_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AT
 #else
   return detail::guarded_fma_e4m3x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
       true);
@@ -831,12 +836,16 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<
 #else
   return detail::guarded_fma_satfinite_e5m2x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4",
+      true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -845,12 +854,15 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<
 #else
   return detail::guarded_fma_satfinite_e4m3x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -859,12 +871,15 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #else
   return detail::guarded_fma_rn_e5m2x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -873,13 +888,16 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>,
 #else
   return detail::guarded_fma_rn_e4m3x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
@@ -889,13 +907,17 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(
 #else
   return detail::guarded_fma_rn_satfinite_e5m2x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
+      "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
@@ -904,11 +926,15 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(
 #else
   return detail::guarded_fma_rn_satfinite_e4m3x4_written_out_1(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
 #endif
+#else
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
+  return detail::refused<CType>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b, c);
+#endif
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rn_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -921,7 +947,7 @@ PTXGEN_DEVICE float fma_rn_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rn_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -934,7 +960,7 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -947,7 +973,7 @@ PTXGEN_DEVICE float fma_rn_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -960,7 +986,7 @@ PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Guard guard, AType a, BType b, float c) 
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rz_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -973,7 +999,7 @@ PTXGEN_DEVICE float fma_rz_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rz_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -986,7 +1012,7 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -999,7 +1025,7 @@ PTXGEN_DEVICE float fma_rz_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1012,7 +1038,7 @@ PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Guard guard, AType a, BType b, float c) 
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rm_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1025,7 +1051,7 @@ PTXGEN_DEVICE float fma_rm_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rm_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1038,7 +1064,7 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1051,7 +1077,7 @@ PTXGEN_DEVICE float fma_rm_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1064,7 +1090,7 @@ PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Guard guard, AType a, BType b, float c) 
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rp_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1077,7 +1103,7 @@ PTXGEN_DEVICE float fma_rp_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rp_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1090,7 +1116,7 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -1103,7 +1129,7 @@ PTXGEN_DEVICE float fma_rp_sat_f32_f16(Guard guard, AType a, BType b, float c) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Guard guard, AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -1117,37 +1143,37 @@ PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Guard guard, AType a, BType b, float c) 
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
 #endif
 

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class MaskType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class MaskType, class Guard>
 PTXGEN_DEVICE uint32_t fns(Guard guard, MaskType mask, uint32_t base, int32_t offset) {
   static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("fns.b32", "PTXGEN_HAS_FNS", true);

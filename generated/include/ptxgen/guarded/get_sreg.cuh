@@ -220,7 +220,7 @@ PTXGEN_DEVICE uint64_t get_sreg_gridid(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", "PTXGEN_HAS_GET_SREG_CURRENT_GRAPH_EXEC", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -230,7 +230,7 @@ PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_x(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", "PTXGEN_HAS_GET_SREG_CLUSTERID_X", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -240,7 +240,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_x(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_y(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", "PTXGEN_HAS_GET_SREG_CLUSTERID_Y", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -250,7 +250,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_y(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_z(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", "PTXGEN_HAS_GET_SREG_CLUSTERID_Z", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -260,7 +260,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_z(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", "PTXGEN_HAS_GET_SREG_NCLUSTERID_X", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -270,7 +270,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Y", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -280,7 +280,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Z", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -290,7 +290,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_X", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -300,7 +300,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Y", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -310,7 +310,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Z", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -320,7 +320,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_X", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -330,7 +330,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Y", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -340,7 +340,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Z", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -350,7 +350,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_CTARANK", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -360,7 +360,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTARANK", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -370,7 +370,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -392,7 +392,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_clock_hi(Guard guard) {
   PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", "PTXGEN_HAS_GET_SREG_CLOCK_HI", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -510,7 +510,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm7(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm0_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", "PTXGEN_HAS_GET_SREG_PM0_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -520,7 +520,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm0_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm1_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", "PTXGEN_HAS_GET_SREG_PM1_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -530,7 +530,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm1_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm2_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", "PTXGEN_HAS_GET_SREG_PM2_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -540,7 +540,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm2_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm3_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", "PTXGEN_HAS_GET_SREG_PM3_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -550,7 +550,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm3_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm4_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", "PTXGEN_HAS_GET_SREG_PM4_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -560,7 +560,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm4_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm5_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", "PTXGEN_HAS_GET_SREG_PM5_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -570,7 +570,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm5_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm6_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", "PTXGEN_HAS_GET_SREG_PM6_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -580,7 +580,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm6_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t get_sreg_pm7_64(Guard guard) {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", "PTXGEN_HAS_GET_SREG_PM7_64", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -590,7 +590,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm7_64(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size(Guard guard) {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", "PTXGEN_HAS_GET_SREG_DYNAMIC_SMEM_SIZE", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -600,7 +600,7 @@ PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_total_smem_size(Guard guard) {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", "PTXGEN_HAS_GET_SREG_TOTAL_SMEM_SIZE", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -610,7 +610,7 @@ PTXGEN_DEVICE uint32_t get_sreg_total_smem_size(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size(Guard guard) {
   PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", "PTXGEN_HAS_GET_SREG_AGGR_SMEM_SIZE", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -620,7 +620,7 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_BEGIN",
       true);
@@ -631,7 +631,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_END", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -641,7 +641,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_CAP", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -651,7 +651,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_0", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -661,7 +661,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1(Guard guard) {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_1", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint32_t getctarank(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", "PTXGEN_HAS_GETCTARANK", true);
@@ -24,7 +24,7 @@ PTXGEN_DEVICE uint32_t getctarank(Guard guard, space_t<Space>, AddrPtr addr) {
   return rank;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t getctarank(Guard guard, const void* addr) {
   PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", "PTXGEN_HAS_GETCTARANK", true);
   auto rank = detail::fallback<uint32_t, uint32_t>(guard);
@@ -34,7 +34,7 @@ PTXGEN_DEVICE uint32_t getctarank(Guard guard, const void* addr) {
   return rank;
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint32_t getctarank_u64(Guard guard, space_t<Space>, uint64_t addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", "PTXGEN_HAS_GETCTARANK_U64", true);

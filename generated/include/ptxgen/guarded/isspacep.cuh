@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
   static_assert(!detail::in<Space, dot_space::none, dot_space::generic>,
       "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -76,7 +76,7 @@ PTXGEN_DEVICE bool isspacep(Guard guard, space_t<Space>, const void* addr) {
       : "l"(addr), "r"(detail::bit(guard)));
     return detail::to<bool>(inside);
   } else {
-    static_assert(detail::never<Lazy>, "isspacep has no form with these modifiers; see 'ptxgen show isspacep'");
+    static_assert(detail::never<Space>, "isspacep has no form with these modifiers; see 'ptxgen show isspacep'");
   }
 }
 

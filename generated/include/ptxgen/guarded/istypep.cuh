@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool istypep_texref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
@@ -24,7 +24,7 @@ PTXGEN_DEVICE bool istypep_texref(Guard guard, uint64_t handle) {
   return detail::to<bool>(p);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool istypep_samplerref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);
@@ -37,7 +37,7 @@ PTXGEN_DEVICE bool istypep_samplerref(Guard guard, uint64_t handle) {
   return detail::to<bool>(p);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool istypep_surfref(Guard guard, uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   auto p = detail::fallback<uint32_t, bool>(guard);

@@ -9,9 +9,9 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_ld_body_1.cuh"
 #include "../detail/shared/guarded_ld_body_2.cuh"
-#include "../detail/shared/guarded_ld_body_3.cuh"
 #include "../detail/tags/L1.cuh"
 #include "../detail/tags/L2.cuh"
 #include "../detail/tags/cop.cuh"
@@ -29,7 +29,7 @@ namespace ptxgen::guarded {
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -73,31 +73,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_LD_WITH_B256",
-      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld with any L2 tag", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with b256", "PTXGEN_HAS_LD_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128",
-      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld with b128", "PTXGEN_HAS_LD_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld with any L1 tag", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 16, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 64, detail::pointee<AddrPtr>>) || (detail::is<'b', 128, detail::pointee<AddrPtr>>)));
-  PTXGEN_NEEDS_SM35_PTX840("ld with these arguments", "PTXGEN_HAS_SM35_PTX840",
+  PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
+  PTXGEN_NEEDS_SM35_PTX840("ld with b128 and sem_acquire or sem_relaxed and scope_sys", "PTXGEN_HAS_SM35_PTX840",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
@@ -168,7 +161,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b16 %0, [%1]; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b16 %0, [%1]; "
+        "}", 3, Sem, Scope, CopHint)
       : "+h"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -176,7 +170,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b32 %0, [%1]; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b32 %0, [%1]; "
+        "}", 3, Sem, Scope, CopHint)
       : "+r"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -184,7 +179,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b64 %0, [%1]; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.b64 %0, [%1]; "
+        "}", 3, Sem, Scope, CopHint)
       : "+l"(d)
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
@@ -394,7 +390,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
@@ -442,7 +438,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(Guard guard, sem_t<Sem>, scope_t<Scope
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -486,11 +482,9 @@ PTXGEN_DEVICE void ld(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld with any L2 tag", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B",
@@ -498,145 +492,139 @@ PTXGEN_DEVICE void ld(
   PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld with any L1 tag", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("ld with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) ||
-      (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4)));
+  PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld%4%5%6%7%8%9.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b16 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b32 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5%6%7%8%9.v2.b64 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b8 {d_0, d_1, d_2, d_3}, "
+          "[%4];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld%4%5.shared%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b16 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b32 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4%5.shared%6.v2.b64 {%0, "
         "%1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -644,77 +632,77 @@ PTXGEN_DEVICE void ld(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared%8.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld%4%5.shared::cluster%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b16 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b32 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ld%4%5.shared::cluster%6.v2.b64 {%0, %1}, [%2]; }", 4, Sem, Scope, CopHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7.shared::cluster%8.v4.b8 {d_0, d_1, d_2, d_3}, "
@@ -723,96 +711,96 @@ PTXGEN_DEVICE void ld(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ld%6%7.shared::cluster%8.v4.b16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ld%6%7.shared::cluster%8.v4.b32 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld%4.local%5.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, Sem, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b16 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b32 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld%4.local%5.v2.b64 {%0, %1}, "
         "[%2]; }", 4, Sem, CopHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -820,70 +808,70 @@ PTXGEN_DEVICE void ld(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b16 {%0, %1, "
         "%2, %3}, [%4]; }", 6, Sem, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6.local%7.v4.b32 {%0, %1, "
         "%2, %3}, [%4]; }", 6, Sem, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld.const%4.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b16 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b32 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const%4.v2.b64 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -891,70 +879,70 @@ PTXGEN_DEVICE void ld(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b16 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const%6.v4.b32 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld.param%4.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b16 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b32 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param%4.v2.b64 {%0, %1}, "
         "[%2]; }", 4, CopHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t"
@@ -962,32 +950,33 @@ PTXGEN_DEVICE void ld(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b16 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 &&
       Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param%6.v4.b32 {%0, %1, %2, "
         "%3}, [%4]; }", 6, CopHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
-        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+        "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show "
+        "ld'");
   }
 #else
   return detail::guarded_ld_written_out_12(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, d, addr,
@@ -1052,7 +1041,7 @@ PTXGEN_DEVICE auto ld(Guard guard, SemType sem, ScopeType scope, SpaceType space
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1076,15 +1065,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with b256", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none &&
-      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with b128 and sem_acquire or sem_relaxed and scope_sys",
+      "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with b128", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -1149,7 +1139,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
         "cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, "
@@ -1188,7 +1178,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
   Hints...) {
@@ -1213,59 +1203,58 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with any L2 tag", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%4, 0; @guard_ ld%5%6%7%8%9.L2::cache_hint%10.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b16 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b32 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld%5%6%7%8%9.L2::cache_hint%10.v2.b64 {%0, %1}, [%2], %3; }", 5, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld%7%8%9%10%11.L2::cache_hint%12.v4.b8 {d_0, d_1, "
@@ -1274,56 +1263,56 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 7, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11.L2::cache_hint%12.v4.b16 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11.L2::cache_hint%12.v4.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem "
         "and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no "
@@ -1379,12 +1368,12 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld_L2_cache_hint(guard, sem, scope, space, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with b256", "PTXGEN_HAS_LD_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with b128", "PTXGEN_HAS_LD_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", "PTXGEN_HAS_LD_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1394,13 +1383,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(Guard guard, space_t<Space>, A
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1411,12 +1400,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with b256", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with b128", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", "PTXGEN_HAS_LD_L1_EVICT_FIRST", true);
 #if PTXGEN_CAN_SPLICE
@@ -1426,12 +1415,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(Guard guard, space_t<Sp
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1442,13 +1431,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(Guard guard, sp
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
@@ -1460,13 +1449,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
@@ -1478,12 +1467,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with b256", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with b128", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", "PTXGEN_HAS_LD_L1_EVICT_LAST", true);
 #if PTXGEN_CAN_SPLICE
@@ -1493,12 +1482,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(Guard guard, space_t<Spa
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1509,13 +1498,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(Guard guard, spa
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
@@ -1527,13 +1516,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
@@ -1545,12 +1534,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with b256", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with b128", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", "PTXGEN_HAS_LD_L1_NO_ALLOCATE", true);
 #if PTXGEN_CAN_SPLICE
@@ -1560,12 +1549,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(Guard guard, space_t<Sp
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -1576,13 +1565,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(Guard guard, sp
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
@@ -1594,13 +1583,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
@@ -1614,7 +1603,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1659,8 +1648,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S8_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", "PTXGEN_HAS_LD_S8_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with any L1 tag", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld.s8 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA",
@@ -1668,8 +1656,60 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Spa
   PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_body_3<detail::guarded_ld_body_3_words::ld_s8>(guard, sem_t<Sem>{}, scope_t<Scope>{},
-      space_t<Space>{}, addr, Hints{}...);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s8 %0, [%1]; }",
+        3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "+r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s8 %0, [%1]; }",
+        3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s8 "
+        "%0, [%1]; }", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::local) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s8 %0, [%1]; }", 3,
+        Sem, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::constant) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s8 %0, [%1]; }", 3,
+        CopHint)
+      : "+r"(d)
+      : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::param) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s8 %0, [%1]; }", 3,
+        CopHint)
+      : "+r"(d)
+      : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+  }
 #else
   return detail::guarded_ld_s8_written_out_6(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, Hints{}...);
 #endif
@@ -1712,7 +1752,7 @@ PTXGEN_DEVICE int32_t ld_s8(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr add
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1757,8 +1797,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S16_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
   PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", "PTXGEN_HAS_LD_S16_WITH_SPACE_PARAM", Space == dot_space::param);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with any L1 tag", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE",
       detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM70_PTX600("ld.s16 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA",
@@ -1766,8 +1805,60 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Sp
   PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
       Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_ld_body_3<detail::guarded_ld_body_3_words::ld_s16>(guard, sem_t<Sem>{}, scope_t<Scope>{},
-      space_t<Space>{}, addr, Hints{}...);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4%5%6%7%8.s16 %0, [%1]; }",
+        3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
+      : "+r"(d)
+      : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::shared) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared%5.s16 %0, [%1]; "
+        "}", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::cluster) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3%4.shared::cluster%5.s16 "
+        "%0, [%1]; }", 3, Sem, Scope, CopHint)
+      : "+r"(d)
+      : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::local) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld%3.local%4.s16 %0, [%1]; }",
+        3, Sem, CopHint)
+      : "+r"(d)
+      : "l"(detail::as_local(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::constant) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.const%3.s16 %0, [%1]; }", 3,
+        CopHint)
+      : "+r"(d)
+      : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else if constexpr (Space == dot_space::param) {
+    auto d = detail::fallback<uint32_t, int32_t>(guard);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.param%3.s16 %0, [%1]; }", 3,
+        CopHint)
+      : "+r"(d)
+      : "l"(detail::as_param(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint)
+      : "memory");
+    return detail::to<int32_t>(d);
+  } else {
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+  }
 #else
   return detail::guarded_ld_s16_written_out_6(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr,
       Hints{}...);
@@ -1810,8 +1901,7 @@ PTXGEN_DEVICE int32_t ld_s16(Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 }
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1838,9 +1928,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, AddrPtr addr, uint64_t po
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1870,7 +1958,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr a
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1901,7 +1989,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1932,8 +2020,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 }
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1960,9 +2047,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, AddrPtr addr, uint64_t p
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1992,7 +2077,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr 
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -2023,7 +2108,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -2053,8 +2138,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>, "ld takes sem_acquire or sem_relaxed here");
@@ -2062,7 +2146,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE",
       Sem == dot_sem::acquire);
-  PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", "PTXGEN_HAS_LD_MMIO_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with b128", "PTXGEN_HAS_LD_MMIO_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
 #if PTXGEN_CAN_SPLICE
@@ -2078,21 +2162,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b16 %0, [%1]; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b16 %0, [%1]; "
+        "}", 3, Sem, Space)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b32 %0, [%1]; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b32 %0, [%1]; "
+        "}", 3, Sem, Space)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b64 %0, [%1]; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.mmio%3.sys%4.b64 %0, [%1]; "
+        "}", 3, Sem, Space)
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
@@ -2108,7 +2195,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
@@ -2122,8 +2209,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(Guard guard, sem_t<Sem>, scope_t<
   return ::ptxgen::guarded::ld_mmio(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr);
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Space>, AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -2185,10 +2273,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, space_t<Sp
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
+#else
+  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
+  return detail::refused<detail::pointee<AddrPtr>>(guard, space_t<Space>{}, addr);
+#endif
 }
 
 template <class AddrPtr, class Guard>
@@ -2196,7 +2288,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(Guard guard, AddrPtr ad
   return ::ptxgen::guarded::ld_proxy_readonly(guard, space_t<dot_space::none>{}, addr);
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
@@ -2259,7 +2351,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, space_t<Space>, A
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
@@ -2270,21 +2362,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(Guard guard, AddrPtr addr) {
   return ::ptxgen::guarded::ld_unified(guard, space_t<dot_space::none>{}, addr);
 }
 
-template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880",
       detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4);
   PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
             "@guard_ ld.global.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
@@ -2293,51 +2385,51 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
             "@guard_ ld.v2.b8 {d_0, d_1}, [%2].unified;\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b16 {%0, %1}, [%2].unified; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.v2.b16 {%0, %1}, [%2].unified; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b32 {%0, %1}, [%2].unified; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.v2.b32 {%0, %1}, [%2].unified; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global.v2.b64 {%0, %1}, [%2].unified; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.v2.b64 {%0, %1}, [%2].unified; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
@@ -2346,7 +2438,7 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
@@ -2357,54 +2449,54 @@ PTXGEN_DEVICE void ld_unified(bool guard, space_t<Space>, DType (&d)[DCount], Ad
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b16 {%0, %1, %2, %3}, "
           "[%4].unified; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.v4.b16 {%0, %1, %2, %3}, [%4].unified; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b32 {%0, %1, %2, %3}, "
           "[%4].unified; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.v4.b32 {%0, %1, %2, %3}, [%4].unified; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global.v4.b64 {%0, %1, %2, %3}, "
           "[%4].unified; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+        : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.v4.b64 {%0, %1, %2, %3}, [%4].unified; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+        : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ld'");
   }

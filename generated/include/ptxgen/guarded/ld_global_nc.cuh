@@ -9,6 +9,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_1.cuh"
 #include "../detail/shared/guarded_ld_global_nc_body_2.cuh"
 #include "../detail/tags/L1.cuh"
@@ -26,7 +27,7 @@ namespace ptxgen::guarded {
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -41,18 +42,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with any L2 tag", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with b256", "PTXGEN_HAS_LD_NC_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with b128", "PTXGEN_HAS_LD_NC_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with any L1 tag", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
@@ -113,7 +114,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
         "L2); see 'ptxgen show ld.global.nc'");
@@ -125,7 +126,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(Guard guard, space_t<Space>, AddrPt
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -140,59 +141,58 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with any L2 tag", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B",
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with any L1 tag", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ ld.global%4.nc%5%6.v2.b8 {d_0, d_1}, [%2];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b16 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b32 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.nc%5%6.v2.b64 {%0, "
         "%1}, [%2]; }", 4, CopHint, L1Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b8 {d_0, d_1, d_2, d_3}, "
@@ -201,51 +201,51 @@ PTXGEN_DEVICE void ld_nc(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b16 {%0, "
         "%1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8.v4.b32 {%0, "
         "%1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 "
         "{%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
         "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
         "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
@@ -261,7 +261,7 @@ PTXGEN_DEVICE auto ld_nc(Guard guard, SpaceType space, DType&& d, Others... othe
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -277,12 +277,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with any L2 tag",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments",
-      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments",
-      "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with b256", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with b128", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none) {
@@ -345,7 +345,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no "
         "L2); see 'ptxgen show ld.global.nc'");
@@ -357,7 +357,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc_L2_cache_hint(
   bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -373,54 +373,53 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L1 tag");
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "ld.global.nc has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with any L2 tag",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) ||
-      (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8)));
+      ((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8));
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%4, 0; @guard_ ld.global%5.nc%6.L2::cache_hint%7.v2.b8 {d_0, d_1}, [%2], %3;\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b16 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b32 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "ld.global%5.nc%6.L2::cache_hint%7.v2.b64 {%0, %1}, [%2], %3; }", 5, CopHint, L1Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.nc%8.L2::cache_hint%9.v4.b8 {d_0, d_1, "
@@ -429,52 +428,52 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 7, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b16 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8.L2::cache_hint%9.v4.b32 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint,
         PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint,
         L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, "
         "2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags "
         "are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
@@ -488,12 +487,12 @@ template <class SpaceType, class DType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto ld_nc_L2_cache_hint(Guard guard, SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::ld_nc_L2_cache_hint(guard, space, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with b256", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with b128", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", "PTXGEN_HAS_LD_NC_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -504,13 +503,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(Guard guard, space_t<Space>
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -520,13 +519,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with b256", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with b128", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_first>(guard,
@@ -536,12 +535,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(Guard guard, space_t
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -551,13 +550,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(Guard guard,
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
@@ -568,14 +567,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B",
@@ -588,13 +587,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with b256", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with b128", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_evict_last>(guard,
@@ -604,12 +603,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(Guard guard, space_t<
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -619,13 +618,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(Guard guard, 
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
@@ -636,13 +635,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B",
       "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
@@ -653,13 +652,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments",
-      "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with b256", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256",
+      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with b128", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_ld_global_nc_body_1<detail::guarded_ld_global_nc_body_1_words::ld_nc_L1_no_allocate>(guard,
@@ -669,12 +668,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(Guard guard, space_t
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B", true);
 #if PTXGEN_CAN_SPLICE
@@ -684,13 +683,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(Guard guard,
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
@@ -701,14 +700,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with b256",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with b128",
       "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B",
@@ -721,9 +720,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -740,11 +737,12 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or "
-      "L1_no_allocate", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with any L1 tag", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s8 %0, [%1]; }", 3, CopHint, L1Hint, PrefetchSizeHint)
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s8 %0, [%1]; "
+      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
@@ -755,9 +753,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(Guard guard, space_t<Space>, AddrPtr addr, Hints.
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -774,11 +770,12 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
       PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_64B",
       detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last "
-      "or L1_no_allocate", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with any L1 tag", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL",
+      L1Hint != dot_L1::none);
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, int32_t>(guard);
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s16 %0, [%1]; }", 3, CopHint, L1Hint, PrefetchSizeHint)
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ld.global%3.nc%4%5.s16 %0, [%1]; "
+      "}", 3, CopHint, L1Hint, PrefetchSizeHint)
     : "+r"(d)
     : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
       PTXGEN_TEXT(PrefetchSizeHint)
@@ -789,9 +786,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(Guard guard, space_t<Space>, AddrPtr addr, Hints
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -819,9 +814,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(Guard guard, space_t<Space>, AddrPt
 #endif
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();

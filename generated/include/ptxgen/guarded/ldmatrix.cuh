@@ -9,202 +9,302 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_ldmatrix_m16n16_trans_body_1.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/ldmatrix.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.shared.b16 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, "
         "[%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.shared.b16 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.b16 {%0, %1}, "
         "[%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.b16 {%0, %1, "
         "%2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n8(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m8n8(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n8(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m8n8(guard, space, detail::output<0, true>(d), others...);
+}
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n8.x1.trans.b16 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n8.x2.trans.b16 {%0, "
         "%1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n8.x4.trans.b16 {%0, "
         "%1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n8_trans(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m8n8_trans(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n8_trans(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m8n8_trans(guard, space, detail::output<0, true>(d), others...);
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_ldmatrix_m16n16_trans_body_1<detail::guarded_ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8>(guard, space_t<Space>{}, d, row);
-#else
-  return detail::guarded_ldmatrix_m16n16_trans_b8_written_out_1(guard, space_t<Space>{}, d, row);
-#endif
+  if constexpr (DCount == 2 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m16n16.x1.trans.b8 "
+        "{%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m16n16.x2.trans.b8 "
+        "{%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); "
+        "see 'ptxgen show ldmatrix'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m16n16_trans_b8(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m16n16_trans_b8(guard, space, detail::output<0, true>(d), others...);
+}
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_ldmatrix_m16n16_trans_body_1<detail::guarded_ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b6x16_p32>(guard, space_t<Space>{}, d, row);
-#else
-  return detail::guarded_ldmatrix_m16n16_trans_b8x16_b6x16_p32_written_out_1(guard, space_t<Space>{}, d, row);
-#endif
+  if constexpr (DCount == 2 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); "
+        "see 'ptxgen show ldmatrix'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b6x16_p32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b6x16_p32(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(
+  Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b6x16_p32(guard, space, detail::output<0, true>(d), others...);
+}
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_ldmatrix_m16n16_trans_body_1<detail::guarded_ldmatrix_m16n16_trans_body_1_words::ldmatrix_m16n16_trans_b8x16_b4x16_p64>(guard, space_t<Space>{}, d, row);
-#else
-  return detail::guarded_ldmatrix_m16n16_trans_b8x16_b4x16_p64_written_out_1(guard, space_t<Space>{}, d, row);
-#endif
+  if constexpr (DCount == 2 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 2 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::shared) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x2.trans.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (DCount == 4 && Space == dot_space::generic) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
+        "ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<Space>,
+        "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); "
+        "see 'ptxgen show ldmatrix'");
+  }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b4x16_p64(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b4x16_p64(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(
+  Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m16n16_trans_b8x16_b4x16_p64(guard, space, detail::output<0, true>(d), others...);
+}
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
@@ -212,65 +312,66 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b6x16_p32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m8n16_b8x16_b6x16_p32(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m8n16_b8x16_b6x16_p32(guard, space, detail::output<0, true>(d), others...);
+}
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
@@ -278,80 +379,81 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64",
       "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x1.b8x16.b4x16_p64 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.shared.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.shared.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b4x16_p64(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m8n16_b8x16_b4x16_p64(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m8n16_b8x16_b4x16_p64(guard, space, detail::output<0, true>(d), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
-template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "ldmatrix takes space_shared or space_generic here");
@@ -359,66 +461,67 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(bool guard, space_t<Space>, DType (&d)[D
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4",
       true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 1 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ ldmatrix.sync.aligned.m8n16.x1.s8.s4 {%0}, "
         "[%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldmatrix.sync.aligned.m8n16.x2.s8.s4 {%0, "
         "%1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.shared.s8.s4 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldmatrix.sync.aligned.m8n16.x4.s8.s4 {%0, "
         "%1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(row)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 "
         "elements); see 'ptxgen show ldmatrix'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto ldmatrix_m8n16_s8_s4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::ldmatrix_m8n16_s8_s4(guard, space, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::ldmatrix_m8n16_s8_s4(guard, space, detail::output<0, true>(d), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
+template <class... Others> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
   PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4", true); }
 #endif
 

@@ -9,17 +9,17 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", "PTXGEN_HAS_LDU_WITH_B128",
-      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX830("ldu with b128", "PTXGEN_HAS_LDU_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
     if constexpr (Space == dot_space::global)
@@ -97,7 +97,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, space_t<Space>, AddrPtr 
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any "
         "type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ldu'");
   }
@@ -108,18 +108,18 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(Guard guard, AddrPtr addr) {
   return ::ptxgen::guarded::ldu(guard, space_t<dot_space::none>{}, addr);
 }
 
-template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType, int DCount>
 PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; "
             "@guard_ ldu.global.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
@@ -128,51 +128,51 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
             "@guard_ ldu.v2.b8 {d_0, d_1}, [%2];\n\t"
         "cvt.u16.u8 %0, d_0;\n\t"
         "cvt.u16.u8 %1, d_1; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b16 {%0, %1}, [%2]; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.v2.b16 {%0, %1}, [%2]; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+        : "+h"(d_reg[0]), "+h"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b32 {%0, %1}, [%2]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.v2.b32 {%0, %1}, [%2]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+        : "+r"(d_reg[0]), "+r"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.global.v2.b64 {%0, %1}, [%2]; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ldu.v2.b64 {%0, %1}, [%2]; }"
-        : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+        : "+l"(d_reg[0]), "+l"(d_reg[1])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile(
         "{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 "
@@ -181,7 +181,7 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
@@ -192,38 +192,38 @@ PTXGEN_DEVICE void ldu(bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr a
         "cvt.u16.u8 %1, d_1;\n\t"
         "cvt.u16.u8 %2, d_2;\n\t"
         "cvt.u16.u8 %3, d_3; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.global.v4.b16 {%0, %1, %2, %3}, [%4]; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.v4.b16 {%0, %1, %2, %3}, [%4]; }"
-        : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+        : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     if constexpr (Space == dot_space::global)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ldu.v4.b32 {%0, %1, %2, %3}, [%4]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
         : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ldu'");
   }

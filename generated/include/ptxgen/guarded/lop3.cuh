@@ -14,7 +14,7 @@
 
 namespace ptxgen::guarded {
 
-template <int TableImm, class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType lop3(Guard guard, AType a, BType b, CType c, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");
@@ -32,7 +32,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto lop3(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::lop3<Explicit...>(guard, detail::plain(others)...))
 
-template <int TableImm, class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType lop3_or(Guard guard, bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
       "lop3: a, b and c must be any type of 4 bytes");
@@ -55,7 +55,7 @@ template <int... Explicit, class PType, class... Others, class Guard, detail::if
 PTXGEN_DEVICE auto lop3_or(Guard guard, PType&& p, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::lop3_or<Explicit...>(guard, p, detail::plain(others)...))
 
-template <int TableImm, class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <int TableImm, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType lop3_and(
   Guard guard, bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,

@@ -6,26 +6,66 @@
 #include "../mad.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
-#include "../detail/shared/guarded_mad_body_1.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/mad.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mad_body_1<detail::guarded_mad_body_1_words::mad_lo>(guard, a, b, c);
-#else
-  return detail::guarded_mad_lo_written_out_1(guard, a, b, c);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.u16 %0, %1, %2, %3; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.s16 %0, %1, %2, %3; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
+  }
 }
 
 template <
@@ -36,13 +76,57 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(Guard guard, AGiven&&, BGiven
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mad_body_1<detail::guarded_mad_body_1_words::mad_hi>(guard, a, b, c);
-#else
-  return detail::guarded_mad_hi_written_out_1(guard, a, b, c);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.u16 %0, %1, %2, %3; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.s16 %0, %1, %2, %3; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
+  }
 }
 
 template <
@@ -61,7 +145,7 @@ PTXGEN_DEVICE int32_t mad_hi_sat(Guard guard, int32_t a, int32_t b, int32_t c) {
 
 template <
   class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
     auto d = detail::fallback<uint32_t, CType>(guard);
@@ -92,7 +176,7 @@ PTXGEN_DEVICE CType mad_wide(Guard guard, AGiven a, BGiven b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, "
         "u64, s32 or s64); see 'ptxgen show mad'");
   }
@@ -103,7 +187,7 @@ template <
   detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_wide(Guard guard, AGiven&&, BGiven&&, CType c);
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType mad_rn(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -119,7 +203,7 @@ PTXGEN_DEVICE AType mad_rn(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -152,7 +236,7 @@ PTXGEN_DEVICE float mad_rn_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType mad_rz(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -168,7 +252,7 @@ PTXGEN_DEVICE AType mad_rz(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -201,7 +285,7 @@ PTXGEN_DEVICE float mad_rz_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType mad_rm(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -217,7 +301,7 @@ PTXGEN_DEVICE AType mad_rm(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }
@@ -250,7 +334,7 @@ PTXGEN_DEVICE float mad_rm_ftz_sat(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class AType, class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType mad_rp(Guard guard, AType a, BType b, CType c) {
   if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -266,7 +350,7 @@ PTXGEN_DEVICE AType mad_rp(Guard guard, AType a, BType b, CType c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen "
         "show mad'");
   }

@@ -6,7 +6,7 @@
 #include "../mad24.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad24_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -32,7 +32,7 @@ PTXGEN_DEVICE AType mad24_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
         "show mad24'");
   }
@@ -46,7 +46,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad24_lo(Guard guard, AGiven&&, BGiv
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad24_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -63,7 +63,7 @@ PTXGEN_DEVICE AType mad24_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen "
         "show mad24'");
   }

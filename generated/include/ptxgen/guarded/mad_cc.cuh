@@ -7,29 +7,57 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_mad_cc_body_1.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/mad_cc.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mad_cc_body_1<detail::guarded_mad_cc_body_1_words::mad_lo_cc>(guard, a, b, c);
-#else
-  return detail::guarded_mad_lo_cc_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with u64 or s64", "PTXGEN_HAS_MAD_LO_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.cc.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.cc.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.cc.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.lo.cc.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show mad.cc'");
+  }
 }
 
 template <
@@ -40,15 +68,45 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(Guard guard, AGiven&&, BGi
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType mad_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mad_cc_body_1<detail::guarded_mad_cc_body_1_words::mad_hi_cc>(guard, a, b, c);
-#else
-  return detail::guarded_mad_hi_cc_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with u64 or s64", "PTXGEN_HAS_MAD_HI_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.cc.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.cc.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.cc.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mad.hi.cc.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show mad.cc'");
+  }
 }
 
 template <
@@ -58,20 +116,13 @@ PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(Guard guard, AGiven&&, BGi
 
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
-  class BType = detail::beside<4, BGiven, DType, AType>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, DType, AType>, class Guard>
 PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
-  PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64",
-      ((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) ||
-      (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12)));
+  PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with u64", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", detail::is<'u', 64, DType>);
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
@@ -81,8 +132,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mad.hi.cc.u32 %1, %3, %5, %1;\n\t"
       "madc.hi.u32 %2, %4, %5, %2;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<2>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 top_, %2; "
@@ -96,15 +147,15 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %0, d_0;\n\t"
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
@@ -116,8 +167,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %2, %5, %7, %2;\n\t"
       "madc.hi.u32 %3, %6, %7, %3;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<3>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -134,15 +185,15 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %1, d_1;\n\t"
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
@@ -156,8 +207,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %3, %7, %9, %3;\n\t"
       "madc.hi.u32 %4, %8, %9, %4;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)),
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #else
     asm(
@@ -178,16 +229,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %2, d_2;\n\t"
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::to<uint32_t>(b)),
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::to<uint32_t>(b)),
         "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
@@ -203,9 +254,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %4, %9, %11, %4;\n\t"
       "madc.hi.u32 %5, %10, %11, %5;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
-        "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<5>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -228,16 +279,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %3, d_3;\n\t"
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]),
-        "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(detail::to<uint32_t>(b)),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
@@ -255,9 +306,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %5, %11, %13, %5;\n\t"
       "madc.hi.u32 %6, %12, %13, %6;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
@@ -285,17 +336,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %4, d_4;\n\t"
       "mov.b32 %5, d_5;\n\t"
       "mov.b32 %6, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]),
         "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
@@ -317,10 +367,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %7, %15, %17, %7;\n\t"
       "madc.hi.u32 %8, %16, %17, %8;\n\t"
       "skip: }"
-      : "+&r"(d_reg.r[0]), "+&r"(d_reg.r[1]), "+&r"(d_reg.r[2]), "+&r"(d_reg.r[3]), "+&r"(d_reg.r[4]),
-        "+&r"(d_reg.r[5]), "+&r"(d_reg.r[6]), "+&r"(d_reg.r[7]), "+&r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+&r"(d_reg[0]), "+&r"(d_reg[1]), "+&r"(d_reg[2]), "+&r"(d_reg[3]), "+&r"(d_reg[4]), "+&r"(d_reg[5]),
+        "+&r"(d_reg[6]), "+&r"(d_reg[7]), "+&r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<8>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -353,17 +403,17 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %6, d_6;\n\t"
       "mov.b32 %7, d_7;\n\t"
       "mov.b32 %8, top_; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(top)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(top)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+        "r"(a_reg[7]), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto top = detail::fallback<uint32_t, DType>(guard);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
@@ -393,8 +443,8 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u32 %11, %23, %25, %11;\n\t"
       "madc.hi.u32 %12, %24, %25, %12;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&r", d_reg.r), "+&r"(top)
-      : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+&r", d_reg), "+&r"(top)
+      : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b32 d_<12>; .reg .b32 top_; .reg .pred guard_; mov.b32 d_0, %0; mov.b32 d_1, %1; mov.b32 d_2, %2; "
@@ -440,15 +490,15 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b32 %10, d_10;\n\t"
       "mov.b32 %11, d_11;\n\t"
       "mov.b32 %12, top_; }"
-      : PTXGEN_EACH_12("+r", d_reg.r), "+r"(top)
-      : PTXGEN_EACH_12("r", a_reg.r), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+r", d_reg), "+r"(top)
+      : PTXGEN_EACH_12("r", a_reg), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @!guard_ bra skip;\n\t"
@@ -458,8 +508,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mad.hi.cc.u64 %1, %3, %5, %1;\n\t"
       "madc.hi.u64 %2, %4, %5, %2;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<2>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 top_, %2; "
@@ -473,15 +524,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %0, d_0;\n\t"
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @!guard_ bra skip;\n\t"
@@ -493,8 +545,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %2, %5, %7, %2;\n\t"
       "madc.hi.u64 %3, %6, %7, %3;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<3>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -511,15 +564,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %1, d_1;\n\t"
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @!guard_ bra skip;\n\t"
@@ -533,9 +587,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %3, %7, %9, %3;\n\t"
       "madc.hi.u64 %4, %8, %9, %4;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)),
-        "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<4>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -555,16 +609,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %2, d_2;\n\t"
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(detail::to<uint64_t>(b)),
-        "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @!guard_ bra skip;\n\t"
@@ -580,9 +634,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %4, %9, %11, %4;\n\t"
       "madc.hi.u64 %5, %10, %11, %5;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
-        "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<5>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -605,16 +659,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %3, d_3;\n\t"
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]),
-        "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @!guard_ bra skip;\n\t"
@@ -632,10 +686,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %5, %11, %13, %5;\n\t"
       "madc.hi.u64 %6, %12, %13, %6;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<6>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -662,17 +716,16 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %4, d_4;\n\t"
       "mov.b64 %5, d_5;\n\t"
       "mov.b64 %6, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @!guard_ bra skip;\n\t"
@@ -694,10 +747,10 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %7, %15, %17, %7;\n\t"
       "madc.hi.u64 %8, %16, %17, %8;\n\t"
       "skip: }"
-      : "+&l"(d_reg.r[0]), "+&l"(d_reg.r[1]), "+&l"(d_reg.r[2]), "+&l"(d_reg.r[3]), "+&l"(d_reg.r[4]),
-        "+&l"(d_reg.r[5]), "+&l"(d_reg.r[6]), "+&l"(d_reg.r[7]), "+&l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+&l"(d_reg[0]), "+&l"(d_reg[1]), "+&l"(d_reg[2]), "+&l"(d_reg[3]), "+&l"(d_reg[4]), "+&l"(d_reg[5]),
+        "+&l"(d_reg[6]), "+&l"(d_reg[7]), "+&l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<8>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -730,17 +783,17 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %6, d_6;\n\t"
       "mov.b64 %7, d_7;\n\t"
       "mov.b64 %8, top_; }"
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3]), "+l"(d_reg.r[4]),
-        "+l"(d_reg.r[5]), "+l"(d_reg.r[6]), "+l"(d_reg.r[7]), "+l"(top)
-      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
-        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3]), "+l"(d_reg[4]), "+l"(d_reg[5]),
+        "+l"(d_reg[6]), "+l"(d_reg[7]), "+l"(top)
+      : "l"(a_reg[0]), "l"(a_reg[1]), "l"(a_reg[2]), "l"(a_reg[3]), "l"(a_reg[4]), "l"(a_reg[5]), "l"(a_reg[6]),
+        "l"(a_reg[7]), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     auto top = detail::fallback<uint64_t, DType>(guard);
-    auto a_reg = detail::each_to<uint64_t>(a);
+    auto [a_reg] = detail::each_to<uint64_t>(a);
 #if PTXGEN_EARLY_CLOBBER
     asm(
       "{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @!guard_ bra skip;\n\t"
@@ -770,8 +823,9 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "madc.hi.cc.u64 %11, %23, %25, %11;\n\t"
       "madc.hi.u64 %12, %24, %25, %12;\n\t"
       "skip: }"
-      : PTXGEN_EACH_12("+&l", d_reg.r), "+&l"(top)
-      : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+&l", d_reg), "+&l"(top)
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #else
     asm(
       "{ .reg .b64 d_<12>; .reg .b64 top_; .reg .pred guard_; mov.b64 d_0, %0; mov.b64 d_1, %1; mov.b64 d_2, %2; "
@@ -817,13 +871,14 @@ PTXGEN_DEVICE DType mad_cc_chain(Guard guard, DType (&d)[DCount], const AType (&
       "mov.b64 %10, d_10;\n\t"
       "mov.b64 %11, d_11;\n\t"
       "mov.b64 %12, top_; }"
-      : PTXGEN_EACH_12("+l", d_reg.r), "+l"(top)
-      : PTXGEN_EACH_12("l", a_reg.r), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : PTXGEN_EACH_12("+l", d_reg), "+l"(top)
+      : PTXGEN_EACH_12("l", a_reg), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "r"(detail::bit(guard)));
 #endif
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(top);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has "
         "2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see 'ptxgen show mad.cc'");
   }
@@ -838,7 +893,7 @@ template <
 PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(
   Guard guard, DType (&d)[DCount], const AType (&a)[ACount], BGiven&&);
 
-template <int DCount, int ACount, int CCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount, class Guard>
 PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
   Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount],
   uint32_t top = 0) {
@@ -1169,7 +1224,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
         "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show mad.cc'");
   }
@@ -1178,8 +1233,10 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
 template <
   class DType, class AType, class BType, class CType, class... Others, class Guard,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mad_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mad_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t mad_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mad_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
+      others...);
+}
 
 } // namespace ptxgen::guarded
 #endif

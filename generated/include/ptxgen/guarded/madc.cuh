@@ -7,29 +7,56 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_madc_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-#if !PTXGEN_CAN_SPLICE
-#include "../detail/literal/guarded/madc.cuh"
-#endif
 
 namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType madc_lo(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_madc_body_1<detail::guarded_madc_body_1_words::madc_lo>(guard, a, b, c);
-#else
-  return detail::guarded_madc_lo_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo with u64 or s64", "PTXGEN_HAS_MADC_LO_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -40,15 +67,45 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(Guard guard, AGiven&&, BGive
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType madc_lo_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_madc_body_1<detail::guarded_madc_body_1_words::madc_lo_cc>(guard, a, b, c);
-#else
-  return detail::guarded_madc_lo_cc_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with u64 or s64", "PTXGEN_HAS_MADC_LO_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.cc.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.cc.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.cc.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.lo.cc.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -59,15 +116,45 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(Guard guard, AGiven&&, BG
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType madc_hi(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_madc_body_1<detail::guarded_madc_body_1_words::madc_hi>(guard, a, b, c);
-#else
-  return detail::guarded_madc_hi_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi with u64 or s64", "PTXGEN_HAS_MADC_HI_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -78,15 +165,45 @@ PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(Guard guard, AGiven&&, BGive
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType madc_hi_cc(Guard guard, AGiven a, BGiven b, CGiven c) {
-  PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
-      ((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>)));
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_madc_body_1<detail::guarded_madc_body_1_words::madc_hi_cc>(guard, a, b, c);
-#else
-  return detail::guarded_madc_hi_cc_written_out_1(guard, a, b, c);
-#endif
+  PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with u64 or s64", "PTXGEN_HAS_MADC_HI_CC_WITH_U64",
+      (detail::is<'u', 64, AType> || detail::is<'s', 64, AType>));
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.u32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.s32 %0, %1, %2, %3; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
+        "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.u64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ madc.hi.cc.s64 %0, %1, %2, %3; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, "
+        "s32, u64 or s64); see 'ptxgen show madc'");
+  }
 }
 
 template <
@@ -94,7 +211,7 @@ template <
   detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(Guard guard, AGiven&&, BGiven&&, CGiven&&);
 
-template <int DCount, int ACount, int CCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount, class Guard>
 PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
   Guard guard, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount],
   uint32_t carry_in, uint32_t top = 0) {
@@ -439,7 +556,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, "
         "3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
@@ -448,10 +565,12 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
 template <
   class DType, class AType, class BType, class CType, class... Others, class Guard,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto madc_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::madc_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t madc_wide_cc_chain(Guard guard, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::madc_wide_cc_chain(guard, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c),
+      others...);
+}
 
-template <int DCount, int ACount, int CCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int DCount, int ACount, int CCount, class Guard>
 PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
   Guard guard, uint32_t& low, uint32_t term, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
   const uint32_t (&c)[CCount], uint32_t top = 0) {
@@ -805,7 +924,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
 #endif
     return new_top;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has "
         "1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
@@ -814,9 +933,11 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
 template <
   class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others, class Guard,
   detail::if_held<DType&&, AType&&, CType&&> = 0>
-PTXGEN_DEVICE auto add_madc_wide_cc_chain(
-  Guard guard, LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::add_madc_wide_cc_chain(guard, low, term, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
+  Guard guard, LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::add_madc_wide_cc_chain(guard, low, term, detail::output<0>(d), detail::input<0>(a), b,
+      detail::input<0>(c), others...);
+}
 
 } // namespace ptxgen::guarded
 #endif

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(
   Guard guard, space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
@@ -25,7 +25,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(
   return detail::to<cluster_address<detail::target<AddrPtr>>>(d);
 }
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(Guard guard, AddrPtr addr, uint32_t rank) {
   PTXGEN_NEEDS_SM90_PTX780("mapa.u64", "PTXGEN_HAS_MAPA", true);
   auto d = detail::fallback<uint64_t, detail::target<AddrPtr>*>(guard);
@@ -35,7 +35,7 @@ PTXGEN_DEVICE detail::target<AddrPtr>* mapa(Guard guard, AddrPtr addr, uint32_t 
   return detail::to<detail::target<AddrPtr>*>(d);
 }
 
-template <dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mapa_u64(Guard guard, space_t<Space>, uint64_t addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", "PTXGEN_HAS_MAPA_U64", true);

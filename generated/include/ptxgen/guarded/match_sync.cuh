@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_any_sync(Guard guard, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -29,13 +29,13 @@ PTXGEN_DEVICE uint32_t match_any_sync(Guard guard, ValueType value, detail::memb
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_any(Guard guard, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -51,13 +51,13 @@ PTXGEN_DEVICE uint32_t match_sync_any(Guard guard, ValueType value, detail::memb
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -73,13 +73,13 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, ValueType value, detail::memb
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -105,13 +105,13 @@ PTXGEN_DEVICE uint32_t match_all_sync(Guard guard, bool& same, ValueType value, 
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -127,13 +127,13 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, ValueType value, detail::memb
       : "l"(detail::to<uint64_t>(value)), "r"(members.bits), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
@@ -159,7 +159,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(Guard guard, bool& same, ValueType value, 
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show "
         "match.sync'");
   }

@@ -18,7 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -32,7 +32,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr) {
   return state;
 }
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -46,7 +46,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, AddrPtr addr, uint32_t count
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -69,12 +69,12 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -86,7 +86,7 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -110,12 +110,12 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, space_t<Space>, AddrPtr addr
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -128,8 +128,7 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, space_cluster_t, AddrPtr addr, ui
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -163,7 +162,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -171,7 +170,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(Guard guard, sem_t<Sem>, scope_t<Scope>, 
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -194,8 +193,7 @@ PTXGEN_DEVICE void mbarrier_arrive(bool guard, sem_t<Sem>, scope_t<Scope>, space
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -228,7 +226,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -237,7 +235,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -262,7 +260,7 @@ PTXGEN_DEVICE void mbarrier_arrive(
 #endif
 }
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -277,7 +275,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, AddrPtr addr, uint
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -301,12 +299,12 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(Guard guard, space_t<Space>, Ad
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -320,8 +318,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(bool guard, space_cluster_t, AddrPt
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -354,7 +351,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 #else
@@ -363,7 +360,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -389,7 +386,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
 #endif
 }
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive: what addr points to must be any type of 8 bytes");
@@ -404,7 +401,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, AddrPtr addr, ui
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive takes space_shared or space_generic here");
@@ -422,19 +419,19 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(Guard guard, space_t<Space>, 
     return state;
   } else if constexpr (Space == dot_space::generic) {
     auto state = detail::fallback<uint64_t, uint64_t>(guard);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive.noComplete.b64 %0, [%1], %2; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mbarrier.arrive.noComplete.b64 %0, [%1], %2; "
+        "}"
       : "+l"(state)
       : "l"(detail::as_generic(addr)), "r"(count), "r"(detail::bit(guard))
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
@@ -462,14 +459,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -484,7 +481,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(bool guard, space_t<Space>, Add
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
@@ -500,7 +497,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -521,7 +518,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -543,7 +540,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
@@ -559,7 +556,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -582,9 +579,9 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true); }
 #endif
 

@@ -18,7 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -32,7 +32,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr) {
   return state;
 }
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -47,7 +47,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, AddrPtr addr, uint32_t 
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -70,12 +70,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -88,7 +89,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr add
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -112,12 +113,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, space_t<Space>, AddrPtr
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -130,8 +132,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, space_cluster_t, AddrPtr add
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -165,8 +166,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::guarded_mbarrier_arrive_drop_written_out_7(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -174,7 +176,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(Guard guard, sem_t<Sem>, scope_t<Sco
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
       "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -198,8 +200,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(bool guard, sem_t<Sem>, scope_t<Scope>, 
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -232,8 +233,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::guarded_mbarrier_arrive_drop_written_out_9(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -241,7 +243,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -266,7 +268,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(
 #endif
 }
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -282,7 +284,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, AddrPtr addr,
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -307,12 +309,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(Guard guard, space_t<Space
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -326,8 +329,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(bool guard, space_cluster_t, A
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -360,8 +362,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 #else
   return detail::guarded_mbarrier_arrive_drop_expect_tx_written_out_4(guard, sem_t<Sem>{}, scope_t<Scope>{},
@@ -369,7 +372,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -395,7 +398,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
 #endif
 }
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
@@ -411,7 +414,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, AddrPtr add
   return state;
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "mbarrier.arrive_drop takes space_shared or space_generic here");
@@ -436,13 +439,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(Guard guard, space_t<Spa
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Space>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
@@ -470,14 +473,15 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.arrive_drop'");
   }
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -492,7 +496,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(bool guard, space_t<Space>, Ad
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
@@ -508,7 +512,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -529,7 +533,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -551,7 +555,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
@@ -567,7 +571,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -591,9 +595,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true); }
 #endif
 

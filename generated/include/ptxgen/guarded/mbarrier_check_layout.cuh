@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
-template <class AddrPtr, dot_layout Layout, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout, class Guard>
 PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
@@ -41,7 +41,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, AddrPtr 
   return detail::to<bool>(matches);
 }
 
-template <class AddrPtr, dot_layout Layout, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -68,7 +68,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(Guard guard, layout_t<Layout>, space_t<
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
+template <class... Others> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true); return {}; }
 #endif
 

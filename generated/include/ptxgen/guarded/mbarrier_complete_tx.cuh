@@ -18,7 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.complete_tx takes sem_relaxed here");
@@ -62,7 +62,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
         "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
         "show mbarrier.complete_tx'");
@@ -87,7 +87,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(bool guard, space_t<Space>, AddrPtr addr
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
@@ -110,12 +110,13 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+    static_assert(detail::never<Space>,
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.complete_tx'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx takes sem_relaxed here");
@@ -155,13 +156,14 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
+    static_assert(detail::never<Sem>,
+        "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show "
+        "mbarrier.complete_tx'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true); }
 #endif
 

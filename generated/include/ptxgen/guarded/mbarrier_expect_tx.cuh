@@ -18,7 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "mbarrier.expect_tx takes sem_relaxed here");
@@ -56,12 +56,13 @@ PTXGEN_DEVICE void mbarrier_expect_tx(
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::none) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.expect_tx.shared::cta.b64 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.expect_tx.shared::cta.b64 [%0], %1; "
+        "}"
       :
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or "
         "sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen "
         "show mbarrier.expect_tx'");
@@ -86,7 +87,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx(bool guard, space_t<Space>, AddrPtr addr, 
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
@@ -109,12 +110,12 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.expect_tx takes sem_relaxed here");
@@ -154,13 +155,13 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true); }
 #endif
 

@@ -14,7 +14,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_init(bool guard, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
@@ -26,7 +26,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, AddrPtr addr, uint32_t count) {
     : "memory");
 }
 
-template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout>
 PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.init: what addr points to must be any type of 8 bytes");
@@ -46,7 +46,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, AddrPtr addr, uin
       : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_init(bool guard, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -59,7 +59,7 @@ PTXGEN_DEVICE void mbarrier_init(bool guard, space_t<Space>, AddrPtr addr, uint3
     : "memory");
 }
 
-template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_layout Layout, dot_space Space>
 PTXGEN_DEVICE void mbarrier_init(bool guard, layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_inval(bool guard, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.inval: what addr points to must be any type of 8 bytes");
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void mbarrier_inval(bool guard, AddrPtr addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void mbarrier_inval(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.inval takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,

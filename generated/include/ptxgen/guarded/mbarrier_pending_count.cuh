@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(Guard guard, detail::mbarrier_state_operand state) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", "PTXGEN_HAS_MBARRIER_PENDING_COUNT", true);
   auto count = detail::fallback<uint32_t, uint32_t>(guard);
@@ -23,7 +23,7 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(Guard guard, detail::mbarrier_stat
   return count;
 }
 
-template <dot_layout Layout, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_layout Layout, class Guard>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(Guard guard, layout_t<Layout>, detail::mbarrier_state_operand state) {
   static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", "PTXGEN_HAS_SM90_PTX930", true);

@@ -22,7 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
@@ -39,7 +39,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(Guard guard, AddrPtr addr, detail::mbarrie
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -70,7 +70,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
@@ -89,8 +89,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -123,9 +122,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 #endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -155,12 +152,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -188,11 +184,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, state);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_state_operand state) {
@@ -223,12 +222,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -257,11 +255,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -292,12 +293,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -326,11 +326,15 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, phase);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
@@ -361,12 +365,11 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -395,11 +398,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -486,7 +492,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "

@@ -22,7 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -39,7 +39,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -56,7 +56,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(Guard guard, AddrPtr addr, detail::mbarrier
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -85,9 +85,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -116,7 +114,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
@@ -135,7 +133,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
@@ -154,8 +152,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -186,8 +183,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
   uint32_t ns) {
@@ -219,9 +215,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 #endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state) {
@@ -253,7 +247,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_state_operand state, uint32_t ns) {
@@ -285,10 +279,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -316,14 +311,20 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, state);
+#endif
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -351,11 +352,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, state, ns);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_state_operand state) {
@@ -388,7 +392,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
@@ -421,10 +425,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -453,14 +458,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -489,11 +498,16 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, state, ns);
+#endif
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -526,7 +540,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -559,10 +573,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -591,14 +606,21 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, phase);
+#endif
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report,
   AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -627,11 +649,17 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930",
+      true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, reported, report,
+      addr, phase, ns);
+#endif
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_parity_operand phase) {
@@ -664,7 +692,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -697,10 +725,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -729,14 +758,18 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported,
   uint8_t& report, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
       "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -765,11 +798,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
   return detail::to<bool>(done);
+#else
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
+  return detail::refused<bool>(guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
+      reported, report, addr, phase, ns);
+#endif
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -844,7 +880,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
@@ -896,7 +932,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -971,7 +1007,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PhaseType>,
         "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem "
         "and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or "
         "mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show "
@@ -1026,7 +1062,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     guard, mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
@@ -1043,7 +1079,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
     : "memory");
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait: what addr points to must be any type of 8 bytes");
@@ -1060,7 +1096,7 @@ PTXGEN_DEVICE void mbarrier_wait(bool guard, AddrPtr addr, detail::mbarrier_stat
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1089,7 +1125,7 @@ PTXGEN_DEVICE void mbarrier_wait(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1118,7 +1154,7 @@ PTXGEN_DEVICE void mbarrier_wait(
 #endif
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
       "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
@@ -1135,7 +1171,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(bool guard, AddrPtr addr, detail::mbarri
     : "memory");
 }
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void mbarrier_wait_parity(
   bool guard, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
@@ -1153,7 +1189,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1182,7 +1218,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,

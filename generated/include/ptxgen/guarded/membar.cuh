@@ -27,7 +27,6 @@ PTXGEN_DEVICE void membar(bool guard, scope_t<Scope>) {
       : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_cta(bool guard) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ membar.cta; }"
     :
@@ -35,7 +34,6 @@ PTXGEN_DEVICE void membar_cta(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_sys(bool guard) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ membar.sys; }"
     :
@@ -43,7 +41,6 @@ PTXGEN_DEVICE void membar_sys(bool guard) {
     : "memory");
 }
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_gl(bool guard) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ membar.gl; }"
     :
@@ -72,7 +69,7 @@ PTXGEN_DEVICE void membar_proxy_async(bool guard) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void membar_proxy_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void membar_proxy_async(Others...) {
   PTXGEN_NEEDS_SM90_PTX950("membar", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true); }
 #endif
 

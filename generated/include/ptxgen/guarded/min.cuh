@@ -7,8 +7,8 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType (min)(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -34,7 +34,8 @@ PTXGEN_DEVICE AType (min)(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -52,7 +53,8 @@ PTXGEN_DEVICE AType (min)(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ min.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -67,13 +69,13 @@ PTXGEN_DEVICE AType (min)(Guard guard, AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show min'");
   }
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float (min)(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.f32", "PTXGEN_HAS_SM100_PTX880", true);
   auto d = detail::fallback<float, float>(guard);
@@ -87,7 +89,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable (min)(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_u16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.u16x2", "PTXGEN_HAS_MIN_U16X2", true);
@@ -98,7 +100,7 @@ PTXGEN_DEVICE AType min_u16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_s16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.s16x2", "PTXGEN_HAS_MIN_S16X2", true);
@@ -109,7 +111,7 @@ PTXGEN_DEVICE AType min_s16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_u8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.u8x4", "PTXGEN_HAS_MIN_U8X4", true);
@@ -120,7 +122,7 @@ PTXGEN_DEVICE AType min_u8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.s8x4", "PTXGEN_HAS_MIN_S8X4", true);
@@ -131,7 +133,7 @@ PTXGEN_DEVICE AType min_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE int32_t min_relu(Guard guard, int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM90_PTX800("min.relu.s32", "PTXGEN_HAS_MIN_RELU", true);
   auto d = detail::fallback<uint32_t, int32_t>(guard);
@@ -141,7 +143,7 @@ PTXGEN_DEVICE int32_t min_relu(Guard guard, int32_t a, int32_t b) {
   return detail::to<int32_t>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_relu_s16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", "PTXGEN_HAS_MIN_RELU_S16X2", true);
@@ -152,7 +154,7 @@ PTXGEN_DEVICE AType min_relu_s16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_relu_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.relu.s8x4", "PTXGEN_HAS_MIN_RELU_S8X4", true);
@@ -163,7 +165,7 @@ PTXGEN_DEVICE AType min_relu_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_xorsign_abs(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f32", "PTXGEN_HAS_MIN_XORSIGN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -173,7 +175,7 @@ PTXGEN_DEVICE float min_xorsign_abs(Guard guard, float a, float b) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_NaN(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f32", "PTXGEN_HAS_MIN_NAN", true);
   auto d = detail::fallback<float, float>(guard);
@@ -183,7 +185,7 @@ PTXGEN_DEVICE float min_NaN(Guard guard, float a, float b) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_NaN(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   auto d = detail::fallback<float, float>(guard);
@@ -193,7 +195,7 @@ PTXGEN_DEVICE float min_NaN(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_NaN_xorsign_abs(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f32", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -212,7 +214,7 @@ PTXGEN_DEVICE float min_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.f32", "PTXGEN_HAS_SM100_PTX880", true);
   auto d = detail::fallback<float, float>(guard);
@@ -222,7 +224,7 @@ PTXGEN_DEVICE float min_ftz(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_xorsign_abs(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f32", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -232,7 +234,7 @@ PTXGEN_DEVICE float min_ftz_xorsign_abs(Guard guard, float a, float b) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_NaN(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f32", "PTXGEN_HAS_MIN_FTZ_NAN", true);
   auto d = detail::fallback<float, float>(guard);
@@ -242,7 +244,7 @@ PTXGEN_DEVICE float min_ftz_NaN(Guard guard, float a, float b) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_NaN(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   auto d = detail::fallback<float, float>(guard);
@@ -252,7 +254,7 @@ PTXGEN_DEVICE float min_ftz_NaN(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(Guard guard, float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f32", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -262,7 +264,7 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -275,7 +277,7 @@ PTXGEN_DEVICE AType min_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -288,7 +290,7 @@ PTXGEN_DEVICE AType min_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -301,7 +303,7 @@ PTXGEN_DEVICE AType min_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -314,7 +316,7 @@ PTXGEN_DEVICE AType min_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -327,7 +329,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -340,7 +342,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -353,7 +355,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -366,7 +368,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -379,7 +381,7 @@ PTXGEN_DEVICE AType min_NaN_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -392,7 +394,7 @@ PTXGEN_DEVICE AType min_NaN_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -405,7 +407,7 @@ PTXGEN_DEVICE AType min_NaN_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -418,7 +420,7 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -431,7 +433,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -444,7 +446,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -457,7 +459,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -470,7 +472,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -483,7 +485,7 @@ PTXGEN_DEVICE AType min_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -496,7 +498,7 @@ PTXGEN_DEVICE AType min_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -509,7 +511,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -522,7 +524,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -535,7 +537,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -548,7 +550,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -561,7 +563,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -576,7 +578,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(Guard guard, AType a, BType b)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_abs(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", "PTXGEN_HAS_MIN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -586,7 +588,7 @@ PTXGEN_DEVICE float min_abs(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_NaN_abs(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", "PTXGEN_HAS_MIN_NAN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -596,7 +598,7 @@ PTXGEN_DEVICE float min_NaN_abs(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_abs(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", "PTXGEN_HAS_MIN_FTZ_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -606,7 +608,7 @@ PTXGEN_DEVICE float min_ftz_abs(Guard guard, float a, float b, float c) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float min_ftz_NaN_abs(Guard guard, float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true);
   auto d = detail::fallback<float, float>(guard);
@@ -617,13 +619,13 @@ PTXGEN_DEVICE float min_ftz_NaN_abs(Guard guard, float a, float b, float c) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_NaN_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_NaN_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_NAN_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_ftz_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
   PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true); return {}; }
 #endif
 

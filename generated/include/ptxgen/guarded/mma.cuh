@@ -9,13 +9,14 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/kind.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen::guarded {
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -24,25 +25,27 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
       "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_row_f16_f16_f16_f16(guard, detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_row_f16_f16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -51,24 +54,26 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15}; }"
+      "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -76,23 +81,25 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}; }"
+      "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -101,25 +108,27 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
       "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f16_f16_f16_f16(guard, detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f16_f16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -128,24 +137,26 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15}; }"
+      "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -153,23 +164,25 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}; }"
+      "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -178,25 +191,27 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
       "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_row_f16_f16_f16_f16(guard, detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_row_f16_f16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -205,24 +220,26 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15}; }"
+      "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -230,23 +247,25 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}; }"
+      "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_row_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -255,25 +274,27 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %12, 0; @guard_ "
       "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_col_f16_f16_f16_f16(guard, detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_col_f16_f16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -282,24 +303,26 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
       "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %16, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15}; }"
+      "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]),
+      "r"(c_reg[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f16(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -307,23 +330,25 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}; }"
+      "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_col_col_f32_f16_f16_f32(guard, detail::output<8>(d), detail::input<2, true>(a),
+      detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -332,25 +357,26 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -358,22 +384,24 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -382,25 +410,27 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
       "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_f16_f16_f16(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -408,23 +438,25 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
       "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_f16_f16_f32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -432,22 +464,24 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -455,22 +489,24 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -478,23 +514,25 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
       "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f32_tf32_tf32_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -502,21 +540,23 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
       "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_bf16_bf16_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
@@ -532,8 +572,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
@@ -549,8 +591,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
@@ -566,8 +610,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
@@ -583,8 +629,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
@@ -600,8 +648,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
@@ -617,8 +667,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
@@ -634,8 +686,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
@@ -651,8 +705,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
@@ -668,8 +724,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
@@ -685,8 +743,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[2], class BType = double[1], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<2>(a),
+      detail::input<1>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
@@ -694,8 +754,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]), "r"(detail::bit(guard)));
@@ -704,8 +764,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
@@ -713,8 +775,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]), "r"(detail::bit(guard)));
@@ -723,8 +785,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
@@ -732,8 +796,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]), "r"(detail::bit(guard)));
@@ -742,8 +806,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
@@ -751,8 +817,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]), "r"(detail::bit(guard)));
@@ -761,8 +827,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
@@ -770,8 +838,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp",
       "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]), "r"(detail::bit(guard)));
@@ -780,8 +848,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[4], class BType = double[2], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<4>(a),
+      detail::input<2>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
@@ -789,8 +859,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15}, {%16, %17, %18, %19}; }"
+      "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15}, {%16, %17, %18, %19}; }"
     : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]), "r"(detail::bit(guard)));
@@ -799,8 +869,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64(guard, detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
@@ -818,8 +890,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rn(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(guard, detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
@@ -837,8 +912,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rz(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(guard, detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
@@ -856,8 +934,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rm(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(guard, detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
@@ -875,10 +956,13 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
 template <
   class DType, class AType = double[8], class BType = double[4], class CType = double[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rp(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(guard, detail::output<4>(d), detail::input<8>(a),
+      detail::input<4>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -886,48 +970,56 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -935,48 +1027,56 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -984,48 +1084,56 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1033,48 +1141,56 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32",
+      "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c);
+#endif
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1082,21 +1198,23 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1104,21 +1222,23 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_s8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1126,21 +1246,23 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1148,21 +1270,23 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_s32_u8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1170,22 +1294,24 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1193,22 +1319,24 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1216,22 +1344,24 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1239,22 +1369,24 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1262,22 +1394,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1285,22 +1419,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1308,22 +1444,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1331,22 +1469,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1354,23 +1494,25 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1378,23 +1520,25 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1402,23 +1546,25 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1426,23 +1572,25 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1450,23 +1598,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1474,23 +1624,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1498,23 +1650,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1522,23 +1676,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1546,24 +1702,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1571,24 +1729,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>, "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1596,24 +1756,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>, "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1621,24 +1783,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1646,21 +1810,23 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1668,21 +1834,23 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_s4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1690,21 +1858,23 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1712,21 +1882,23 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 "
       "{%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_s32_u4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a),
+      detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1734,22 +1906,24 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1757,22 +1931,24 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1780,22 +1956,24 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1803,22 +1981,24 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1826,22 +2006,24 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1849,22 +2031,24 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1872,22 +2056,24 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1895,22 +2081,24 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a),
+      detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1918,23 +2106,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1942,23 +2132,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1966,23 +2158,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -1990,23 +2184,25 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2014,23 +2210,25 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2038,23 +2236,25 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2062,23 +2262,25 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2086,23 +2288,25 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, "
-      "%13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a),
+      detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2110,24 +2314,26 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2135,24 +2341,26 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>, "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2160,24 +2368,26 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>, "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2185,24 +2395,26 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2210,22 +2422,24 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2233,22 +2447,24 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2256,23 +2472,25 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2280,23 +2498,25 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2304,24 +2524,26 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2329,26 +2551,28 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
       "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc",
       "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, "
-      "%11, %12, %13}; }"
+      "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]),
+      "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2359,25 +2583,26 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2388,25 +2613,26 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2417,25 +2643,26 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2446,25 +2673,26 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3}, {%4}, {%5, %6}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2472,22 +2700,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2495,22 +2725,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2518,22 +2750,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
@@ -2541,22 +2775,24 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
       "mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2567,19 +2803,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2591,32 +2827,34 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2627,19 +2865,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2651,32 +2889,34 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2687,19 +2927,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2711,32 +2951,34 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -2747,19 +2989,19 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, %9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2771,61 +3013,75 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16",
       "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
 PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2837,27 +3093,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2869,27 +3127,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2901,27 +3161,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2933,27 +3195,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2965,27 +3229,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -2997,27 +3263,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3029,27 +3297,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3061,27 +3331,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3093,27 +3365,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3125,27 +3399,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3157,27 +3433,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3189,27 +3467,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3221,27 +3501,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3253,27 +3535,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3285,27 +3569,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3317,27 +3603,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3349,27 +3637,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3381,27 +3671,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3413,27 +3705,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3445,27 +3739,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3477,27 +3773,29 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%8, "
-      "%9}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%8, %9}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]),
+      "r"(c_reg[1]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(guard, kind, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3506,24 +3804,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3532,24 +3832,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3558,24 +3860,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3584,24 +3888,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3610,24 +3916,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3636,24 +3944,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3662,24 +3972,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3688,24 +4000,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3714,24 +4028,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3740,24 +4056,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3766,24 +4084,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3792,24 +4112,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3818,24 +4140,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3844,24 +4168,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3870,24 +4196,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3896,24 +4224,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3922,24 +4252,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3948,24 +4280,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -3974,24 +4308,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -4000,24 +4336,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
@@ -4026,25 +4364,26 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32",
       "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11, %12, %13}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c));
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4054,26 +4393,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4083,26 +4423,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4112,26 +4453,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4141,26 +4483,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4170,26 +4513,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4199,26 +4543,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4228,26 +4573,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4257,26 +4603,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4286,26 +4633,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4315,26 +4663,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4344,26 +4693,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4373,26 +4723,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4402,26 +4753,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4431,26 +4783,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4460,26 +4813,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4489,26 +4843,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4518,26 +4873,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4547,26 +4903,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4576,26 +4933,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4605,26 +4963,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4634,26 +4993,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4663,26 +5023,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4692,26 +5053,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4721,26 +5083,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4750,26 +5113,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, "
-      "%6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4779,26 +5143,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
       "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4808,26 +5173,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4837,26 +5203,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4866,26 +5233,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4895,26 +5263,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
   static_assert(detail::may_be_format<number_format::e4m3, AType>, "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4924,26 +5293,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4953,26 +5323,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -4982,26 +5353,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5011,26 +5383,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5040,26 +5413,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
   static_assert(detail::may_be_format<number_format::e5m2, AType>, "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5069,26 +5443,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5098,26 +5473,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5127,26 +5503,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
       "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5156,26 +5533,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5185,26 +5563,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
   static_assert(detail::may_be_format<number_format::e3m2, AType>, "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5214,26 +5593,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5243,26 +5623,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5272,26 +5653,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5301,26 +5683,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
       "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5330,26 +5713,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m3, AType>, "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>, "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5359,26 +5743,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>, "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5388,26 +5773,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>, "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5417,26 +5803,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>, "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5446,26 +5833,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
   static_assert(detail::may_be_format<number_format::e2m1, AType>, "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>, "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5475,26 +5863,27 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5504,26 +5893,27 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
-      "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
+      "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5533,35 +5923,36 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
         "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
         "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
         "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
         "%2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+        "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5571,221 +5962,317 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
 
-template <
-  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
@@ -5795,26 +6282,29 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
       "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, "
       "%3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]),
+      "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 

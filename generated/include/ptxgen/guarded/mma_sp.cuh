@@ -10,15 +10,14 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/kind.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen::guarded {
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -29,26 +28,28 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, %8, %9; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -59,24 +60,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -87,26 +90,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, "
-      "%11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -117,28 +120,30 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, "
       "%12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -149,25 +154,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -178,27 +185,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -209,27 +216,30 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4, %5}, {%6, %7}, "
       "%8, %9; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c_reg[0]), "r"(c_reg[1]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -240,24 +250,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -268,26 +281,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -298,28 +312,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, %8, "
-      "%9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
+      "{%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -330,25 +347,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -359,25 +379,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -388,24 +411,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -416,25 +441,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -445,24 +472,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
       "{%8, %9, %10, %11}, %12, %13; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -473,25 +503,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -502,25 +535,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -533,25 +568,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -564,25 +601,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -593,25 +632,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -622,23 +663,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -646,15 +686,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -662,16 +706,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -684,23 +732,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -710,15 +757,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -726,16 +777,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -748,23 +803,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -774,15 +828,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -790,16 +848,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   bool guard, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -810,23 +872,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
       "mma.sp: a, b and metadata must be any type of 4 bytes");
@@ -834,15 +895,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
+#else
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
+  return detail::refused<void>(guard, kind_t<Kind>{}, d, a, b, c, metadata, n32_t<SelectorImm>{});
+#endif
 }
 
 template <
@@ -850,16 +915,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...))
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -870,24 +939,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -898,24 +969,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -926,24 +999,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -954,24 +1029,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -982,24 +1059,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1010,24 +1089,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1038,24 +1119,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1066,24 +1149,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1094,25 +1179,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1123,25 +1210,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1152,25 +1241,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1181,25 +1272,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1210,25 +1303,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1239,25 +1334,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1268,25 +1365,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1297,25 +1396,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1326,24 +1427,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1354,24 +1458,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1382,24 +1489,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1410,24 +1520,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1438,24 +1551,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1466,24 +1582,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1494,24 +1613,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1522,24 +1644,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1550,25 +1675,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1579,25 +1707,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1608,25 +1739,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1637,25 +1771,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1666,25 +1803,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1695,25 +1835,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1724,25 +1867,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1753,25 +1899,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1782,24 +1931,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1810,24 +1961,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1838,24 +1991,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1866,24 +2021,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, "
       "%12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1894,24 +2051,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1922,24 +2081,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1950,24 +2111,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -1978,24 +2141,26 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, "
-      "%10, %11}, %12, %13; }"
+      "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2006,25 +2171,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2035,25 +2202,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2064,25 +2233,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2093,25 +2264,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
       "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2122,25 +2295,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2151,25 +2326,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2180,25 +2357,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2209,25 +2388,27 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2238,24 +2419,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2266,24 +2450,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2294,24 +2481,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2322,24 +2512,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, "
-      "%9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, "
+      "{%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2350,24 +2543,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2378,24 +2574,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2406,24 +2605,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2434,24 +2636,27 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, "
-      "%7}, {%8, %9, %10, %11}, %12, %13; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, "
+      "{%6, %7}, {%8, %9, %10, %11}, %12, %13; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2462,25 +2667,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2491,25 +2699,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2520,25 +2731,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2549,25 +2763,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2578,25 +2795,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2607,25 +2827,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2636,25 +2859,28 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   bool guard, int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2665,29 +2891,30 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32",
       "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, "
-      "%7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(guard,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2699,23 +2926,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, "
-      "%8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, "
+      "{%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2728,18 +2954,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
@@ -2747,18 +2973,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2772,23 +3000,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, "
-      "%8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, "
+      "{%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2803,18 +3030,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
@@ -2822,18 +3049,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2847,23 +3076,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, "
-      "%8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, %5}, "
+      "{%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2878,18 +3106,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
@@ -2897,18 +3125,20 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 
-template <
-  int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   bool guard, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2920,23 +3150,22 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7, "
-      "%8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, %5}, "
+      "{%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2949,18 +3178,18 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
@@ -2968,18 +3197,21 @@ template <
   class... Others, class Guard, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   Guard guard, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
 PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...))
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -2994,31 +3226,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3033,31 +3267,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3072,31 +3308,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3111,31 +3349,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3150,31 +3390,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3189,31 +3431,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3228,31 +3472,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3267,31 +3513,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3304,31 +3552,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3343,31 +3593,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3382,31 +3634,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3421,31 +3675,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3460,31 +3716,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3499,31 +3757,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3536,31 +3796,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3575,31 +3837,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3614,31 +3878,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3653,31 +3919,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3692,31 +3960,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3731,31 +4001,33 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
 template <
-  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+  int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   bool guard, kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3768,31 +4040,32 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, {%2, %3, %4, "
-      "%5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c_reg.r[0]), "r"(c_reg.r[1]), "r"(detail::to<uint32_t>(metadata)),
-      "n"(SelectorImm), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 {%0, %1}, "
+      "{%2, %3, %4, %5}, {%6, %7, %8, %9}, {%10, %11}, %12, %13; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = uint32_t[2], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(guard, kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(guard, kind,
+      detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3805,28 +4078,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3839,28 +4113,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3873,28 +4148,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3907,28 +4183,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3941,28 +4218,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -3975,28 +4253,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4009,28 +4288,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4043,28 +4323,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4075,28 +4356,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4109,28 +4391,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4143,28 +4426,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4177,28 +4461,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4211,28 +4496,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4245,28 +4531,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4277,28 +4564,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4311,28 +4599,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4345,28 +4634,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4379,28 +4669,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4413,28 +4704,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4447,28 +4739,29 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -4479,28 +4772,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, "
-      "%5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(guard, kind,
+      detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c),
+      detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4512,30 +4808,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4549,30 +4846,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4586,30 +4884,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4623,30 +4922,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4660,30 +4960,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4697,30 +4998,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4732,30 +5034,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4769,30 +5072,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4806,30 +5110,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4843,30 +5148,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4880,30 +5186,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4917,30 +5224,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4952,30 +5260,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -4989,30 +5298,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5026,30 +5336,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5063,30 +5374,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5100,30 +5412,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5137,30 +5450,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5172,30 +5486,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5209,30 +5524,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5246,30 +5562,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5283,30 +5600,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5320,30 +5638,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5357,30 +5676,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5392,30 +5712,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, "
-      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5427,28 +5748,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5462,28 +5786,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5497,28 +5824,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5532,28 +5862,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5567,28 +5900,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5602,28 +5938,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5635,28 +5974,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5670,28 +6012,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5705,28 +6050,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5740,28 +6088,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5775,28 +6126,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5810,28 +6164,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5843,28 +6200,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5878,28 +6238,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5913,28 +6276,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5948,28 +6314,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -5983,28 +6352,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6018,28 +6390,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6051,28 +6426,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6086,28 +6464,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6121,28 +6502,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6156,28 +6540,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6191,28 +6578,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6226,28 +6616,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6259,217 +6652,316 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
@@ -6477,7 +6969,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6489,30 +6981,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, "
-      "%2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, "
-      "%23}; }"
+      "%2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6524,37 +7017,42 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-        "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+        "%21, {%22, %23}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-        "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+        "%21, {%22, %23}; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-        "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-        "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+        "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+        "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+        "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6566,31 +7064,37 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
@@ -6598,7 +7102,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, detail::lazy Lazy = detail::on_call>
+  class ScaleBType>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
   bool guard, kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
   MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -6610,27 +7114,31 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, %21, {%22, %23}; }"
+      "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 "
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+      "%21, {%22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(metadata)),
+      "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a), "h"(thread_a),
+      "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b), "r"(detail::bit(guard)));
 }
 
 template <
   int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
   class CType = float[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
-PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  Guard guard, KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others) {
+  return ::ptxgen::guarded::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(guard, kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 

@@ -8,14 +8,15 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType mov(Guard guard, AType a) {
-  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
+  PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128", sizeof(AType) == 16);
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
     asm(
@@ -54,57 +55,58 @@ PTXGEN_DEVICE AType mov(Guard guard, AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
-        "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show mov'");
+    static_assert(detail::never<sizeof(AType)>,
+        "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show "
+        "mov'");
   }
 }
 
-template <class DType, int DCount, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class AType, int ACount>
 PTXGEN_DEVICE void mov(bool guard, DType (&d)[DCount], const AType (&a)[ACount]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4, "mov: d and a must be any type of 4 bytes");
   if constexpr (DCount == 2 && ACount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ mov.v2.b32 {%0, %1}, {%2, %3}; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(d, d_reg);
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ACount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ mov.v4.b32 {%0, %1, %2, %3}, {%4, %5, %6, %7}; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(d, d_reg);
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(detail::bit(guard)));
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
-        "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show mov'");
+    static_assert(detail::never<DCount>,
+        "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show "
+        "mov'");
   }
 }
 
-template <class PartsType, int PartsCount, class AType, detail::lazy Lazy = detail::on_call>
+template <class PartsType, int PartsCount, class AType>
 PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
-  PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128",
-      ((sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) ||
-      (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4)));
+  PTXGEN_NEEDS_SM70_PTX830("mov with b128", "PTXGEN_HAS_MOV_WITH_B128",
+      (sizeof(PartsType) == 8 || sizeof(AType) == 16));
   if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm(
       "{ .reg .b8 parts_<2>; .reg .pred guard_; cvt.u8.u16 parts_0, %0; cvt.u8.u16 parts_1, %1; setp.ne.b32 guard_, "
           "%3, 0; @guard_ mov.b16 {parts_0, parts_1}, %2;\n\t"
       "cvt.u16.u8 %0, parts_0;\n\t"
       "cvt.u16.u8 %1, parts_1; }"
-      : "+h"(parts_reg.r[0]), "+h"(parts_reg.r[1])
+      : "+h"(parts_reg[0]), "+h"(parts_reg[1])
       : "h"(detail::to<uint16_t>(a)), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 4 && PartsCount == 2) {
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mov.b32 {%0, %1}, %2; }"
-      : "+h"(parts_reg.r[0]), "+h"(parts_reg.r[1])
+      : "+h"(parts_reg[0]), "+h"(parts_reg[1])
       : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm(
       "{ .reg .b8 parts_<4>; .reg .pred guard_; cvt.u8.u16 parts_0, %0; cvt.u8.u16 parts_1, %1; cvt.u8.u16 parts_2, "
           "%2; cvt.u8.u16 parts_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ mov.b32 {parts_0, parts_1, parts_2, "
@@ -113,39 +115,39 @@ PTXGEN_DEVICE void mov(bool guard, PartsType (&parts)[PartsCount], AType a) {
       "cvt.u16.u8 %1, parts_1;\n\t"
       "cvt.u16.u8 %2, parts_2;\n\t"
       "cvt.u16.u8 %3, parts_3; }"
-      : "+h"(parts_reg.r[0]), "+h"(parts_reg.r[1]), "+h"(parts_reg.r[2]), "+h"(parts_reg.r[3])
+      : "+h"(parts_reg[0]), "+h"(parts_reg[1]), "+h"(parts_reg[2]), "+h"(parts_reg[3])
       : "r"(detail::to<uint32_t>(a)), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 8 && PartsCount == 2) {
-    auto parts_reg = detail::each_to<uint32_t>(parts);
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mov.b64 {%0, %1}, %2; }"
-      : "+r"(parts_reg.r[0]), "+r"(parts_reg.r[1])
+      : "+r"(parts_reg[0]), "+r"(parts_reg[1])
       : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 8 && PartsCount == 4) {
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ mov.b64 {%0, %1, %2, %3}, %4; }"
-      : "+h"(parts_reg.r[0]), "+h"(parts_reg.r[1]), "+h"(parts_reg.r[2]), "+h"(parts_reg.r[3])
+      : "+h"(parts_reg[0]), "+h"(parts_reg[1]), "+h"(parts_reg[2]), "+h"(parts_reg[3])
       : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
-    auto parts_reg = detail::each_to<uint64_t>(parts);
+    auto [parts_reg] = detail::each_to<uint64_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm("{ .reg .b128 a_; .reg .pred guard_; mov.b128 a_, {%2, %3}; setp.ne.b32 guard_, %4, 0; @guard_ mov.b128 {%0, "
         "%1}, a_; }"
-      : "+l"(parts_reg.r[0]), "+l"(parts_reg.r[1])
+      : "+l"(parts_reg[0]), "+l"(parts_reg[1])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
-    auto parts_reg = detail::each_to<uint32_t>(parts);
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm("{ .reg .b128 a_; .reg .pred guard_; mov.b128 a_, {%4, %5}; setp.ne.b32 guard_, %6, 0; @guard_ mov.b128 {%0, "
         "%1, %2, %3}, a_; }"
-      : "+r"(parts_reg.r[0]), "+r"(parts_reg.r[1]), "+r"(parts_reg.r[2]), "+r"(parts_reg.r[3])
+      : "+r"(parts_reg[0]), "+r"(parts_reg[1]), "+r"(parts_reg[2]), "+r"(parts_reg[3])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(parts, parts_reg);
+    detail::copy(parts, parts_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 "
         "or 16 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
@@ -156,11 +158,11 @@ PTXGEN_DEVICE Result mov_b16(Guard guard, const PartsType (&parts)[2]) {
   static_assert(sizeof(PartsType) == 1, "mov: parts must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   auto d = detail::fallback<uint16_t, Result>(guard);
-  auto parts_reg = detail::each_to<uint16_t>(parts);
+  auto [parts_reg] = detail::each_to<uint16_t>(parts);
   asm("{ .reg .b8 parts_<2>; .reg .pred guard_; cvt.u8.u16 parts_0, %1; cvt.u8.u16 parts_1, %2; setp.ne.b32 guard_, "
       "%3, 0; @guard_ mov.b16 %0, {parts_0, parts_1}; }"
     : "+h"(d)
-    : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "r"(detail::bit(guard)));
+    : "h"(parts_reg[0]), "h"(parts_reg[1]), "r"(detail::bit(guard)));
   return detail::to<Result>(d);
 }
 
@@ -168,29 +170,27 @@ template <class... Explicit, class PartsType, class Guard, detail::if_held<Parts
 PTXGEN_DEVICE auto mov_b16(Guard guard, PartsType&& parts)
   PTXGEN_CALLS(::ptxgen::guarded::mov_b16<Explicit...>(guard, detail::input<2>(parts)))
 
-template <
-  class Result = uint32_t, class PartsType, int PartsCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class PartsType, int PartsCount, class Guard>
 PTXGEN_DEVICE Result mov_b32(Guard guard, const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 4, "mov: the result must be 4 bytes");
   if constexpr (sizeof(PartsType) == 2 && PartsCount == 2) {
     auto d = detail::fallback<uint32_t, Result>(guard);
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mov.b32 %0, {%1, %2}; }"
       : "+r"(d)
-      : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "r"(detail::bit(guard)));
+      : "h"(parts_reg[0]), "h"(parts_reg[1]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     auto d = detail::fallback<uint32_t, Result>(guard);
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("{ .reg .b8 parts_<4>; .reg .pred guard_; cvt.u8.u16 parts_0, %1; cvt.u8.u16 parts_1, %2; cvt.u8.u16 parts_2, "
         "%3; cvt.u8.u16 parts_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ mov.b32 %0, {parts_0, parts_1, parts_2, "
         "parts_3}; }"
       : "+r"(d)
-      : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]),
-        "r"(detail::bit(guard)));
+      : "h"(parts_reg[0]), "h"(parts_reg[1]), "h"(parts_reg[2]), "h"(parts_reg[3]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }
@@ -200,27 +200,25 @@ template <class... Explicit, class PartsType, class Guard, detail::if_held<Parts
 PTXGEN_DEVICE auto mov_b32(Guard guard, PartsType&& parts)
   PTXGEN_CALLS(::ptxgen::guarded::mov_b32<Explicit...>(guard, detail::input<0>(parts)))
 
-template <
-  class Result = uint64_t, class PartsType, int PartsCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint64_t, class PartsType, int PartsCount, class Guard>
 PTXGEN_DEVICE Result mov_b64(Guard guard, const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 8, "mov: the result must be 8 bytes");
   if constexpr (sizeof(PartsType) == 4 && PartsCount == 2) {
     auto d = detail::fallback<uint64_t, Result>(guard);
-    auto parts_reg = detail::each_to<uint32_t>(parts);
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mov.b64 %0, {%1, %2}; }"
       : "+l"(d)
-      : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]), "r"(detail::bit(guard)));
+      : "r"(parts_reg[0]), "r"(parts_reg[1]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 2 && PartsCount == 4) {
     auto d = detail::fallback<uint64_t, Result>(guard);
-    auto parts_reg = detail::each_to<uint16_t>(parts);
+    auto [parts_reg] = detail::each_to<uint16_t>(parts);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ mov.b64 %0, {%1, %2, %3, %4}; }"
       : "+l"(d)
-      : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]),
-        "r"(detail::bit(guard)));
+      : "h"(parts_reg[0]), "h"(parts_reg[1]), "h"(parts_reg[2]), "h"(parts_reg[3]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }
@@ -230,34 +228,32 @@ template <class... Explicit, class PartsType, class Guard, detail::if_held<Parts
 PTXGEN_DEVICE auto mov_b64(Guard guard, PartsType&& parts)
   PTXGEN_CALLS(::ptxgen::guarded::mov_b64<Explicit...>(guard, detail::input<0>(parts)))
 
-template <
-  class Result = bytes<16>, class PartsType, int PartsCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = bytes<16>, class PartsType, int PartsCount, class Guard>
 PTXGEN_DEVICE Result mov_b128(Guard guard, const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 16, "mov: the result must be 16 bytes");
   PTXGEN_NEEDS_SM70_PTX830("mov.b128", "PTXGEN_HAS_MOV_B128", true);
   if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
-    auto parts_reg = detail::each_to<uint64_t>(parts);
+    auto [parts_reg] = detail::each_to<uint64_t>(parts);
     asm(
       "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %4, 0; @guard_ mov.b128 d_, {%2, "
           "%3};\n\t"
       "mov.b128 {%0, %1}, d_; }"
       : "+l"(d.r[0]), "+l"(d.r[1])
-      : "l"(parts_reg.r[0]), "l"(parts_reg.r[1]), "r"(detail::bit(guard)));
+      : "l"(parts_reg[0]), "l"(parts_reg[1]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(PartsType) == 4 && PartsCount == 4) {
     auto d = detail::fallback<detail::registers<uint64_t, 2>, Result>(guard);
-    auto parts_reg = detail::each_to<uint32_t>(parts);
+    auto [parts_reg] = detail::each_to<uint32_t>(parts);
     asm(
       "{ .reg .b128 d_; .reg .pred guard_; mov.b128 d_, {%0, %1}; setp.ne.b32 guard_, %6, 0; @guard_ mov.b128 d_, {%2, "
           "%3, %4, %5};\n\t"
       "mov.b128 {%0, %1}, d_; }"
       : "+l"(d.r[0]), "+l"(d.r[1])
-      : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]), "r"(parts_reg.r[2]), "r"(parts_reg.r[3]),
-        "r"(detail::bit(guard)));
+      : "r"(parts_reg[0]), "r"(parts_reg[1]), "r"(parts_reg[2]), "r"(parts_reg[3]), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<PartsCount>,
         "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see "
         "'ptxgen show mov'");
   }

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "movmatrix: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_MOVMATRIX_M8N8_TRANS", true);

@@ -7,11 +7,10 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/registers.cuh"
 #include "../detail/shared/guarded_mul_body_1.cuh"
 #include "../detail/shared/guarded_mul_body_2.cuh"
-#include "../detail/shared/guarded_mul_body_3.cuh"
 #include "../detail/tags/factor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -23,13 +22,51 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul_lo(Guard guard, AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_lo>(guard, a, b);
-#else
-  return detail::guarded_mul_lo_written_out_1(guard, a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u16 %0, %1, %2; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s16 %0, %1, %2; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64); see 'ptxgen show mul'");
+  }
 }
 
 template <
@@ -38,13 +75,51 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_lo(Guard guard, AGiven&&, BGiven
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul_hi(Guard guard, AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_hi>(guard, a, b);
-#else
-  return detail::guarded_mul_hi_written_out_1(guard, a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u16 %0, %1, %2; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    auto d = detail::fallback<uint16_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s16 %0, %1, %2; }"
+      : "+h"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s32 %0, %1, %2; }"
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto d = detail::fallback<uint64_t, AType>(guard);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s64 %0, %1, %2; }"
+      : "+l"(d)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
+        "or s64); see 'ptxgen show mul'");
+  }
 }
 
 template <
@@ -53,7 +128,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul_hi(Guard guard, AGiven&&, BGiven
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -80,7 +155,7 @@ PTXGEN_DEVICE auto mul_wide(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<int64_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see 'ptxgen "
         "show mul'");
   }
@@ -90,7 +165,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mul_wide(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -105,12 +180,12 @@ PTXGEN_DEVICE AType mul(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", "PTXGEN_HAS_MUL_F32X2", true);
@@ -139,7 +214,7 @@ PTXGEN_DEVICE float mul_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", "PTXGEN_HAS_MUL_FTZ_F32X2", true);
@@ -159,7 +234,7 @@ PTXGEN_DEVICE float mul_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -174,12 +249,12 @@ PTXGEN_DEVICE AType mul_rn(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", "PTXGEN_HAS_MUL_RN_F32X2", true);
@@ -208,7 +283,7 @@ PTXGEN_DEVICE float mul_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", "PTXGEN_HAS_MUL_RN_FTZ_F32X2", true);
@@ -228,7 +303,7 @@ PTXGEN_DEVICE float mul_rn_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rz(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -243,12 +318,12 @@ PTXGEN_DEVICE AType mul_rz(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", "PTXGEN_HAS_MUL_RZ_F32X2", true);
@@ -277,7 +352,7 @@ PTXGEN_DEVICE float mul_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", "PTXGEN_HAS_MUL_RZ_FTZ_F32X2", true);
@@ -297,7 +372,7 @@ PTXGEN_DEVICE float mul_rz_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rm(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -312,12 +387,12 @@ PTXGEN_DEVICE AType mul_rm(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", "PTXGEN_HAS_MUL_RM_F32X2", true);
@@ -346,7 +421,7 @@ PTXGEN_DEVICE float mul_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", "PTXGEN_HAS_MUL_RM_FTZ_F32X2", true);
@@ -366,7 +441,7 @@ PTXGEN_DEVICE float mul_rm_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rp(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -381,12 +456,12 @@ PTXGEN_DEVICE AType mul_rp(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", "PTXGEN_HAS_MUL_RP_F32X2", true);
@@ -415,7 +490,7 @@ PTXGEN_DEVICE float mul_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", "PTXGEN_HAS_MUL_RP_FTZ_F32X2", true);
@@ -435,7 +510,7 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -448,7 +523,7 @@ PTXGEN_DEVICE AType mul_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -461,7 +536,7 @@ PTXGEN_DEVICE AType mul_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -474,7 +549,7 @@ PTXGEN_DEVICE AType mul_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -487,7 +562,7 @@ PTXGEN_DEVICE AType mul_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -500,7 +575,7 @@ PTXGEN_DEVICE AType mul_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -513,7 +588,7 @@ PTXGEN_DEVICE AType mul_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -526,7 +601,7 @@ PTXGEN_DEVICE AType mul_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -539,7 +614,7 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -552,7 +627,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -565,7 +640,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -578,7 +653,7 @@ PTXGEN_DEVICE AType mul_rn_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -591,7 +666,7 @@ PTXGEN_DEVICE AType mul_rn_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -604,7 +679,7 @@ PTXGEN_DEVICE AType mul_rn_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -617,7 +692,7 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -630,7 +705,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -643,7 +718,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -656,7 +731,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -669,7 +744,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -682,7 +757,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -695,7 +770,35 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
+PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
+  auto d = detail::fallback<uint32_t, AType>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f16x2.f16x2.bf16x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<AType>(d);
+}
+
+template <class AType, class BType, class Guard>
+PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
+  auto d = detail::fallback<uint32_t, AType>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.bf16x2.bf16x2.f16x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<AType>(d);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+template <class Result = uint32_t, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -709,7 +812,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b)
   return detail::to<Result>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
@@ -723,126 +826,95 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<Result>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>, "mul: a must be f16x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, BType>, "mul: b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.f16x2.f16x2.bf16x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mul", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true); return {}; }
+#endif
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>, "mul: a must be bf16x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, BType>, "mul: b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
-  auto d = detail::fallback<uint32_t, AType>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.bf16x2.bf16x2.f16x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<AType>(d);
-}
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_e5m2x4, Result>(guard, factor_t<Atype>{},
+  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_e5m2x4, Result>(guard, factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_e5m2x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_3<detail::guarded_mul_body_3_words::mul_e4m3x4, Result>(guard, factor_t<Atype>{},
+  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_e4m3x4, Result>(guard, factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_e4m3x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4",
       true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_satfinite_e5m2x4, Result>(guard,
+  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_satfinite_e5m2x4, Result>(guard,
       factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_satfinite_e5m2x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_3<detail::guarded_mul_body_3_words::mul_satfinite_e4m3x4, Result>(guard,
+  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_satfinite_e4m3x4, Result>(guard,
       factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_satfinite_e4m3x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_rn_e5m2x4, Result>(guard, factor_t<Atype>{},
+  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_rn_e5m2x4, Result>(guard, factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_rn_e5m2x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_3<detail::guarded_mul_body_3_words::mul_rn_e4m3x4, Result>(guard, factor_t<Atype>{},
+  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_rn_e4m3x4, Result>(guard, factor_t<Atype>{},
       factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_rn_e4m3x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4",
       "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_rn_satfinite_e5m2x4, Result>(guard,
+  return detail::guarded_mul_body_1<detail::guarded_mul_body_1_words::mul_rn_satfinite_e5m2x4, Result>(guard,
       factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_rn_satfinite_e5m2x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a,
@@ -850,20 +922,37 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Guard guard, factor_t<Atype>, facto
 #endif
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_mul_body_3<detail::guarded_mul_body_3_words::mul_rn_satfinite_e4m3x4, Result>(guard,
+  return detail::guarded_mul_body_2<detail::guarded_mul_body_2_words::mul_rn_satfinite_e4m3x4, Result>(guard,
       factor_t<Atype>{}, factor_t<Btype>{}, a, b);
 #else
   return detail::guarded_mul_rn_satfinite_e4m3x4_written_out_1<Result>(guard, factor_t<Atype>{}, factor_t<Btype>{}, a,
       b);
 #endif
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_satfinite_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_E4M3X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(Others...) {
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true); return {}; }
+#endif
 
 } // namespace ptxgen::guarded
 #endif

@@ -6,7 +6,7 @@
 #include "../mul24.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul24_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -29,7 +29,7 @@ PTXGEN_DEVICE AType mul24_lo(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }
@@ -40,7 +40,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable mul24_lo(Guard guard, AGiven&&, BGiv
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType mul24_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -55,7 +55,7 @@ PTXGEN_DEVICE AType mul24_hi(Guard guard, AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see 'ptxgen show mul24'");
   }
 }

@@ -17,7 +17,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk(
   bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
@@ -31,8 +31,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
@@ -49,13 +48,13 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
 
-template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   bool guard, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
@@ -69,8 +68,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
     : "memory");
 }
 
-template <
-  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
   uint16_t byte_mask) {
@@ -89,7 +87,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true); }
 #endif
 

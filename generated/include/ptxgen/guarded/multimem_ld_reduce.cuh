@@ -10,6 +10,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/op.cuh"
 #include "../detail/tags/scope.cuh"
 #include "../detail/tags/sem.cuh"
@@ -21,7 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -119,7 +120,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr "
         "points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no "
         "scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
@@ -141,7 +142,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(Guard guard, sem_t<Sem
   return ::ptxgen::guarded::multimem_ld_reduce(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -169,7 +170,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -203,7 +204,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -225,7 +226,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, op_
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -248,7 +249,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(Guard guard, sem
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -275,9 +276,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -297,25 +296,25 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -349,9 +348,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -373,7 +373,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, op
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -396,7 +396,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(Guard guard, se
 #endif
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -423,9 +423,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -445,25 +443,25 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -497,9 +495,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16x2(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -519,7 +518,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, op
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -539,7 +538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(Guard guard, se
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -563,11 +562,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -586,29 +584,34 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
@@ -634,9 +637,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
       "multimem.ld_reduce takes op_add, op_max or op_min here");
@@ -656,7 +660,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, op
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -676,7 +680,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(Guard guard, se
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -700,11 +704,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
@@ -723,29 +726,34 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x4 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4",
+      "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
@@ -771,11 +779,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -795,35 +802,35 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.f16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.f16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -859,9 +866,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_f16(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_f16(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -881,35 +886,35 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.bf16 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.bf16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -945,7 +950,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_bf16(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -963,7 +968,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(Guard gu
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
@@ -983,7 +988,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1009,9 +1014,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1031,23 +1034,23 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1077,15 +1080,17 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(Guard guard, OpType op, DTyp
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
   Guard guard, SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, op, detail::output<0, true>(d),
+      others...))
 template <
   class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16x2(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1103,7 +1108,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(Guard g
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
@@ -1123,7 +1128,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1149,9 +1154,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1171,23 +1174,23 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1217,17 +1220,17 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(Guard guard, OpType op, DTy
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
   Guard guard, SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, op, detail::output<0, true>(d),
+      others...))
 template <
   class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16x2(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1247,32 +1250,32 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1307,11 +1310,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_f16(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1331,33 +1333,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
       true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1392,9 +1394,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f32_bf16(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1411,7 +1414,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(Guard g
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
@@ -1430,7 +1433,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1451,11 +1454,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1472,27 +1474,31 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
@@ -1514,15 +1520,17 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(Guard guard, OpType op, DTy
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
   Guard guard, SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, op, detail::output<0, true>(d),
+      others...))
 template <
   class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x4(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -1539,7 +1547,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(Guard g
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
@@ -1558,7 +1566,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -1579,11 +1587,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
       "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
@@ -1600,27 +1607,31 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
+#else
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, op_t<Op>{}, d, addr);
+#endif
 }
 
 template <class AddrPtr, dot_op Op, class DType, int DCount>
@@ -1642,19 +1653,19 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(Guard guard, OpType op, DTy
 template <class SemType, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
   Guard guard, SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, op, detail::output<0, true>(d),
+      others...))
 template <
   class SemType, class ScopeType, class OpType, class DType, class... Others, class Guard,
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x4(guard, sem, scope, op, detail::output<0, true>(d),
+      others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1675,35 +1686,35 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e5m2x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e5m2x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1735,9 +1746,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2x2(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1758,35 +1767,35 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global%6.v2.e4m3x2 {%0, %1}, [%2]; }", 4, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global%8.v4.e4m3x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global%12.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1818,9 +1827,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3x2(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1841,7 +1848,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global%8.v4.e5m2 {d_0, d_1, "
@@ -1850,13 +1857,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
@@ -1870,14 +1877,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -1909,9 +1916,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e5m2(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -1932,7 +1937,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global%8.v4.e4m3 {d_0, d_1, "
@@ -1941,13 +1946,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
@@ -1961,14 +1966,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope, Op)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Op)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -2000,9 +2005,7 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_e4m3(guard, sem, scope, op, detail::output<0>(d), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -2021,33 +2024,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e5m2x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -2079,11 +2082,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2x2(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -2102,33 +2104,33 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.ld_reduce%4%5.global.add.acc::f16.v2.e4m3x2 {%0, %1}, [%2]; }", 4, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3x2 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.ld_reduce%10%11.global.add.acc::f16.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem,
         Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -2160,11 +2162,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3x2(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -2183,7 +2184,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e5m2 "
@@ -2192,12 +2193,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
@@ -2211,13 +2212,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -2248,11 +2249,10 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e5m2(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
@@ -2271,7 +2271,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce%6%7.global.add.acc::f16.v4.e4m3 "
@@ -2280,12 +2280,12 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 6, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<8>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
           "cvt.u8.u16 d_3, %3; cvt.u8.u16 d_4, %4; cvt.u8.u16 d_5, %5; cvt.u8.u16 d_6, %6; cvt.u8.u16 d_7, %7; "
@@ -2299,13 +2299,13 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       "cvt.u16.u8 %5, d_5;\n\t"
       "cvt.u16.u8 %6, d_6;\n\t"
       "cvt.u16.u8 %7, d_7; }", 10, Sem, Scope)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]),
-        "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]),
+        "+h"(d_reg[6]), "+h"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
@@ -2336,24 +2336,25 @@ template <
   detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
   Guard guard, SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem, scope, op, detail::output<0>(d), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_ld_reduce_acc_f16_e4m3(guard, sem, scope, op, detail::output<0>(d),
+      others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
 #endif
 

@@ -21,7 +21,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -103,7 +103,7 @@ PTXGEN_DEVICE void multimem_red(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or "
         "sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show "
@@ -120,7 +120,7 @@ PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, detail::poin
     guard, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
-template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
@@ -140,14 +140,13 @@ PTXGEN_DEVICE void multimem_red(bool guard, op_t<Op>, AddrPtr addr, const float 
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void multimem_red(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -172,7 +171,7 @@ PTXGEN_DEVICE void multimem_red(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -189,9 +188,10 @@ template <
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red(
   Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_red(guard, sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_red(guard, sem, scope, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void multimem_red_f16x2(
   bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -207,7 +207,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
     : "memory");
 }
 
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
@@ -217,28 +217,28 @@ PTXGEN_DEVICE void multimem_red_f16x2(bool guard, op_t<Op>, AddrPtr addr, const 
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red.global.add.v2.f16x2 [%0], {%1, "
         "%2}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red.global.add.v4.f16x2 [%0], {%1, "
         "%2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -263,9 +263,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -279,23 +277,23 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.f16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -313,9 +311,10 @@ template <
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_f16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16x2(guard, sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16x2(guard, sem, scope, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   bool guard, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -331,7 +330,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
     : "memory");
 }
 
-template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
@@ -341,28 +340,28 @@ PTXGEN_DEVICE void multimem_red_bf16x2(bool guard, op_t<Op>, AddrPtr addr, const
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red.global.add.v2.bf16x2 [%0], {%1, "
         "%2}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red.global.add.v4.bf16x2 [%0], {%1, "
         "%2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -387,9 +386,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -403,23 +400,23 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.bf16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements); see 'ptxgen show multimem.red'");
   }
@@ -431,17 +428,17 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 
 template <class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16x2(Guard guard, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_red_bf16x2(
   Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_red_bf16x2(guard, sem, scope, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -459,32 +456,32 @@ PTXGEN_DEVICE void multimem_red_f16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.f16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.f16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.red%10%11.global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
@@ -510,9 +507,7 @@ PTXGEN_DEVICE auto multimem_red_f16(
   Guard guard, SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_red_f16(guard, sem, scope, op, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_red_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -530,32 +525,32 @@ PTXGEN_DEVICE void multimem_red_bf16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.red%4%5.global.add.v2.bf16 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.red%6%7.global.add.v4.bf16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.red%10%11.global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.red'");

@@ -18,8 +18,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void multimem_red_async(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.red.async takes sem_release here");
@@ -109,14 +108,14 @@ PTXGEN_DEVICE void multimem_red_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr "
         "points to is u32, s32 or u64); see 'ptxgen show multimem.red.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_red_async(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true); }
 #endif
 

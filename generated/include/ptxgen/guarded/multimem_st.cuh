@@ -20,7 +20,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
       "multimem.st takes sem_relaxed, sem_release or sem_weak here");
@@ -46,7 +46,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr a
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, "
         "scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -66,8 +66,7 @@ PTXGEN_DEVICE void multimem_st(bool guard, sem_t<Sem>, AddrPtr addr, detail::poi
   return ::ptxgen::guarded::multimem_st(guard, sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -82,23 +81,23 @@ PTXGEN_DEVICE void multimem_st(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f32 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.f32 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -127,9 +126,10 @@ PTXGEN_DEVICE auto multimem_st(Guard guard, SemType sem, AddrType addr, ValueTyp
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_f16x2(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -143,7 +143,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(bool guard, AddrPtr addr, detail::value_for
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_f16x2(
   bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
@@ -159,7 +159,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -182,8 +182,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -200,23 +199,23 @@ PTXGEN_DEVICE void multimem_st_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.f16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.f16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -245,9 +244,10 @@ PTXGEN_DEVICE auto multimem_st_f16x2(Guard guard, SemType sem, AddrType addr, Va
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_f16x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16x2(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16x2(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -261,7 +261,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(bool guard, AddrPtr addr, detail::value_fo
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
@@ -277,7 +277,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -300,8 +300,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 #endif
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -318,23 +317,23 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.bf16x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.bf16x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -360,14 +359,15 @@ PTXGEN_DEVICE auto multimem_st_bf16x2(Guard guard, AddrType addr, ValueType&& va
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, addr, detail::stored<detail::pointee<AddrType>>(value)))
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_bf16x2(Guard guard, SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_bf16x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_bf16x2(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -384,32 +384,32 @@ PTXGEN_DEVICE void multimem_st_f16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.f16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.f16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -440,8 +440,7 @@ template <
 PTXGEN_DEVICE auto multimem_st_f16(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_f16(guard, sem, scope, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -458,32 +457,32 @@ PTXGEN_DEVICE void multimem_st_bf16(
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.st%4%5.global.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.st%6%7.global.v4.bf16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -516,7 +515,7 @@ PTXGEN_DEVICE auto multimem_st_bf16(Guard guard, SemType sem, ScopeType scope, A
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -531,7 +530,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(bool guard, AddrPtr addr, detail::value_fo
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
@@ -548,7 +547,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -569,8 +568,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -588,23 +586,23 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e5m2x4 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -627,13 +625,15 @@ PTXGEN_DEVICE auto multimem_st_e5m2x4(Guard guard, AddrType addr, ValueType&& va
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, addr, detail::stored<detail::pointee<AddrType>>(value)))
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2x4(Guard guard, SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e5m2x4(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x4(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr>
 PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
       "multimem.st: what addr points to must be any type of 4 bytes");
@@ -648,7 +648,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(bool guard, AddrPtr addr, detail::value_fo
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem>
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   bool guard, sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
@@ -665,7 +665,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
     : "memory");
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -686,8 +686,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
     : "memory");
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -705,23 +704,23 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x4 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e4m3x4 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -744,14 +743,15 @@ PTXGEN_DEVICE auto multimem_st_e4m3x4(Guard guard, AddrType addr, ValueType&& va
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, addr, detail::stored<detail::pointee<AddrType>>(value)))
 template <class SemType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3x4(Guard guard, SemType sem, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto multimem_st_e4m3x4(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x4(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -769,32 +769,32 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e5m2x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e5m2x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e5m2x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -823,8 +823,7 @@ template <
 PTXGEN_DEVICE auto multimem_st_e5m2x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2x2(guard, sem, scope, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -842,32 +841,32 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "multimem.st%4%5.global.v2.e4m3x2 [%0], {%1, %2}; }", 4, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e4m3x2 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e4m3x2 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -896,8 +895,7 @@ template <
 PTXGEN_DEVICE auto multimem_st_e4m3x2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3x2(guard, sem, scope, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e5m2(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -915,28 +913,28 @@ PTXGEN_DEVICE void multimem_st_e5m2(
       "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e5m2 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<8>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; cvt.u8.u16 value_4, %5; cvt.u8.u16 value_5, %6; "
         "cvt.u8.u16 value_6, %7; cvt.u8.u16 value_7, %8; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e5m2 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
         "value_7}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -964,8 +962,7 @@ template <
 PTXGEN_DEVICE auto multimem_st_e5m2(Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e5m2(guard, sem, scope, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
 PTXGEN_DEVICE void multimem_st_e4m3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
@@ -983,28 +980,28 @@ PTXGEN_DEVICE void multimem_st_e4m3(
       "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
         "multimem.st%6%7.global.v4.e4m3 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<8>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; cvt.u8.u16 value_4, %5; cvt.u8.u16 value_5, %6; "
         "cvt.u8.u16 value_6, %7; cvt.u8.u16 value_7, %8; setp.ne.b32 guard_, %9, 0; @guard_ "
         "multimem.st%10%11.global.v8.e4m3 [%0], {value_0, value_1, value_2, value_3, value_4, value_5, value_6, "
         "value_7}; }", 10, Sem, Scope)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 "
         "elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, "
         "scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
@@ -1033,17 +1030,23 @@ PTXGEN_DEVICE auto multimem_st_e4m3(Guard guard, SemType sem, ScopeType scope, A
   PTXGEN_CALLS(::ptxgen::guarded::multimem_st_e4m3(guard, sem, scope, addr, detail::input<0>(value)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x4(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x4(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2x2(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3x2(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e5m2(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_e4m3(
+  detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
 #endif
 

@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg(Guard guard, AType a) {
   if constexpr (detail::is<'s', 16, AType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -45,12 +45,12 @@ PTXGEN_DEVICE AType neg(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show neg'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_s8x4(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("neg.s8x4", "PTXGEN_HAS_NEG_S8X4", true);
@@ -70,7 +70,7 @@ PTXGEN_DEVICE float neg_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
@@ -82,7 +82,7 @@ PTXGEN_DEVICE AType neg_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");
@@ -94,7 +94,7 @@ PTXGEN_DEVICE AType neg_f16x2(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16, not another floating format");
@@ -106,7 +106,7 @@ PTXGEN_DEVICE AType neg_bf16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "neg: a must be bf16x2, not another floating format");
@@ -118,7 +118,7 @@ PTXGEN_DEVICE AType neg_bf16x2(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_ftz_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16, not another floating format");
@@ -130,7 +130,7 @@ PTXGEN_DEVICE AType neg_ftz_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType neg_ftz_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "neg: a must be f16x2, not another floating format");

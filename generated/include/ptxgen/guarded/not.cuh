@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType not_(Guard guard, AType a) {
   if constexpr (detail::is<'p', 8, AType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -40,7 +40,7 @@ PTXGEN_DEVICE AType not_(Guard guard, AType a) {
       : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "not has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes); see 'ptxgen show not'");
   }
 }

@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE uint32_t popc(Guard guard, AType a) {
   if constexpr (sizeof(AType) == 4) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -25,7 +25,7 @@ PTXGEN_DEVICE uint32_t popc(Guard guard, AType a) {
       : "l"(detail::to<uint64_t>(a)), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "popc has no form with these operand types (a is any type of 4 or 8 bytes); see 'ptxgen show popc'");
   }
 }

@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L1(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void prefetch_L1(bool guard, space_t<Space>, AddrPtr addr) {
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -45,7 +45,7 @@ PTXGEN_DEVICE void prefetch_L1(bool guard, const void* addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_L2(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
       "prefetch takes space_global, space_local or space_generic here");
@@ -65,7 +65,7 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, space_t<Space>, AddrPtr addr) {
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void prefetch_L2(bool guard, const void* addr) {
     : "memory");
 }
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
@@ -96,7 +96,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(bool guard, const void* addr) {
     : "memory");
 }
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(bool guard, space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
@@ -124,7 +124,7 @@ PTXGEN_DEVICE void prefetch_tensormap(bool guard, const void* addr) {
     : "memory");
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void prefetch_tensormap(bool guard, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
       "prefetch takes space_const or space_param here");
@@ -140,13 +140,13 @@ PTXGEN_DEVICE void prefetch_tensormap(bool guard, space_t<Space>, AddrPtr addr) 
       : "l"(detail::as_param(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(bool guard, space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
       "prefetch takes space_global or space_generic here");
@@ -162,7 +162,7 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(bool guard, space_t<Space>, const 
       : "l"(addr), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
+    static_assert(detail::never<Space>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -176,9 +176,9 @@ PTXGEN_DEVICE void prefetch_L1_32B(bool guard, const void* addr) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others...) {
+template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
+template <class... Others> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B", true); }
 #endif
 

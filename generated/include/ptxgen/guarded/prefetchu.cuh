@@ -11,7 +11,6 @@
 
 namespace ptxgen::guarded {
 
-template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetchu_L1(bool guard, const void* addr) {
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ prefetchu.L1 [%0]; }"
     :

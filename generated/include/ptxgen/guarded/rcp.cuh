@@ -19,7 +19,7 @@ PTXGEN_DEVICE float rcp_approx(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rcp_approx_ftz(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -34,12 +34,12 @@ PTXGEN_DEVICE AType rcp_approx_ftz(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rcp_rn(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -54,7 +54,7 @@ PTXGEN_DEVICE AType rcp_rn(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -68,7 +68,7 @@ PTXGEN_DEVICE float rcp_rn_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rcp_rz(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -83,7 +83,7 @@ PTXGEN_DEVICE AType rcp_rz(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -97,7 +97,7 @@ PTXGEN_DEVICE float rcp_rz_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rcp_rm(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -112,7 +112,7 @@ PTXGEN_DEVICE AType rcp_rm(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }
@@ -126,7 +126,7 @@ PTXGEN_DEVICE float rcp_rm_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rcp_rp(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -141,7 +141,7 @@ PTXGEN_DEVICE AType rcp_rp(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rcp has no form with these operand types (a is f32 or f64); see 'ptxgen show rcp'");
   }
 }

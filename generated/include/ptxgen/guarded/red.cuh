@@ -41,8 +41,7 @@ PTXGEN_DEVICE void red(
       Sem != dot_sem::none);
   PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64",
-      detail::is<'f', 64, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM60_PTX500("red with f64", "PTXGEN_HAS_RED_WITH_F64", detail::is<'f', 64, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> &&
       detail::in<Space, dot_space::none, dot_space::global> &&
@@ -103,14 +102,16 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u32 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u32 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s32 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s32 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -141,14 +142,16 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u64 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.u64 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s64 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.s64 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -233,14 +236,16 @@ PTXGEN_DEVICE void red(
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b32 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b32 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b64 [%0], %1; }", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red%3%4.shared%5.b64 [%0], %1; "
+        "}", 3, Sem, Scope, Op)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
@@ -263,7 +268,7 @@ PTXGEN_DEVICE void red(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
@@ -298,9 +303,7 @@ PTXGEN_DEVICE void red(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -326,7 +329,7 @@ PTXGEN_DEVICE void red(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -379,10 +382,10 @@ template <
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -464,7 +467,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, "
         "s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
@@ -503,9 +506,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -532,7 +533,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -574,29 +575,32 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 template <
   class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(
   Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_L2_cache_hint(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -637,7 +641,7 @@ PTXGEN_DEVICE void red_noftz_f16(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::guarded_red_noftz_f16_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -673,9 +677,7 @@ PTXGEN_DEVICE void red_noftz_f16(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -691,33 +693,32 @@ PTXGEN_DEVICE void red_noftz_f16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.f16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red%10%11%12%13.noftz.v8.f16 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -760,19 +761,22 @@ PTXGEN_DEVICE auto red_noftz_f16(Guard guard, OpType op, AddrType addr, ValueTyp
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
@@ -819,7 +823,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::guarded_red_noftz_f16x2_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -855,9 +859,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -873,24 +875,23 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.f16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.f16x2 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -933,22 +934,24 @@ PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, OpType op, AddrType addr, ValueT
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_f16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_f16x2(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -985,7 +988,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::guarded_red_noftz_bf16_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -1021,9 +1024,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1039,33 +1040,32 @@ PTXGEN_DEVICE void red_noftz_bf16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.bf16 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red%10%11%12%13.noftz.v8.bf16 "
         "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1108,19 +1108,22 @@ PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, OpType op, AddrType addr, ValueTy
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
@@ -1161,7 +1164,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 #else
   return detail::guarded_red_noftz_bf16x2_written_out_8(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{},
@@ -1197,9 +1200,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1215,24 +1216,23 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red%4%5%6%7.noftz.v2.bf16x2 "
         "[%0], {%1, %2}; }", 4, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red%6%7%8%9.noftz.v4.bf16x2 "
         "[%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1275,22 +1275,24 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, OpType op, AddrType addr, Value
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_bf16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_bf16x2(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1348,9 +1350,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -1366,35 +1366,34 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "red%11%12%13%14.noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1437,29 +1436,32 @@ template <
   class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1517,9 +1519,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -1535,24 +1535,24 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1595,29 +1595,32 @@ template <
   class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_f16x2(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1673,9 +1676,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -1691,35 +1692,34 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "red%11%12%13%14.noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); "
         "see 'ptxgen show red'");
   }
@@ -1762,29 +1762,32 @@ template <
   class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1840,9 +1843,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -1858,24 +1859,24 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "red%5%6%7%8.noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "red%7%8%9%10.noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, Op)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -1918,26 +1919,30 @@ template <
   class OpType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   Guard guard, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   Guard guard, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint_bf16x2(guard, sem, scope, space, op, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
@@ -1975,7 +1980,7 @@ PTXGEN_DEVICE void red_noftz(
       : "r"(detail::as_cluster(addr)), "f"(value), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -2004,9 +2009,7 @@ PTXGEN_DEVICE void red_noftz(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -2032,7 +2035,7 @@ PTXGEN_DEVICE void red_noftz(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -2085,8 +2088,7 @@ PTXGEN_DEVICE auto red_noftz(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
   PTXGEN_CALLS(::ptxgen::guarded::red_noftz(guard, sem, scope, space, op, addr, detail::input<0>(value)))
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -2132,9 +2134,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
     detail::tag_of<dot_space, Tag1, Tag2>{}, op_t<Op>{}, addr, value, policy);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -2161,7 +2161,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show red'");
   }
@@ -2212,20 +2212,25 @@ template <
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
   Guard guard, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, scope, space, op, addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, scope, space, op, addr, detail::input<0>(value),
+      others...))
 template <
   class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
   class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, sem, scope, space, op, addr, detail::input<0>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::red_noftz_L2_cache_hint(guard, sem, scope, space, op, addr, detail::input<0>(value),
+      others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void red_noftz(
+  detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, detail::any = {},
+  Others...) {
   PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void red_noftz_L2_cache_hint(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any = {}, detail::any = {}, Others...) {
+  ::ptxgen::guarded::red_noftz(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -19,9 +19,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   BarrierPtr barrier) {
@@ -166,7 +164,7 @@ PTXGEN_DEVICE void red_async(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and "
         "scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
@@ -184,10 +182,10 @@ PTXGEN_DEVICE void red_async(bool guard, op_t<Op>, AddrPtr addr, detail::pointee
     barrier);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "red.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -292,16 +290,19 @@ PTXGEN_DEVICE void red_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
+#else
+  PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+#endif
 }
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_async_mmio(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
@@ -336,34 +337,38 @@ PTXGEN_DEVICE void red_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u32 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u32 [%0], %1; "
+        "}"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s32 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s32 [%0], %1; "
+        "}"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u64 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.u64 [%0], %1; "
+        "}"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s64 [%0], %1; }"
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ red.async.mmio.release.sys.add.s64 [%0], %1; "
+        "}"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_async_mmio(Others...) {
+template <class... Others> PTXGEN_DEVICE void red_async_mmio(Others...) {
   PTXGEN_NEEDS_SM100_PTX870("red.async", "PTXGEN_HAS_RED_ASYNC_MMIO", true); }
 #endif
 

@@ -16,11 +16,11 @@
 
 namespace ptxgen::guarded {
 
-template <dot_op Op, class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class ValueType, class Guard>
 PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detail::member_mask_operand members) {
   static_assert(!detail::in<Op, dot_op::none, dot_op::dec, dot_op::inc, dot_op::cas, dot_op::exch>,
       "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with these arguments", "PTXGEN_HAS_REDUX_SYNC_WITH_F32",
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with f32", "PTXGEN_HAS_REDUX_SYNC_WITH_F32",
       detail::is<'f', 32, ValueType>);
   PTXGEN_NEEDS_SM80_PTX700("redux.sync", "PTXGEN_HAS_REDUX_SYNC", true);
 #if PTXGEN_CAN_SPLICE
@@ -57,7 +57,7 @@ PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detai
       : "r"(detail::to<uint32_t>(value)), "r"(members.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op));
     return detail::to<ValueType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 "
         "or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
@@ -68,7 +68,7 @@ PTXGEN_DEVICE ValueType redux_sync(Guard guard, op_t<Op>, ValueType value, detai
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE float redux_sync_NaN(Guard guard, op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_NAN", true);
@@ -84,7 +84,7 @@ PTXGEN_DEVICE float redux_sync_NaN(Guard guard, op_t<Op>, float value, detail::m
   return d;
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE float redux_sync_abs(Guard guard, op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.f32", "PTXGEN_HAS_REDUX_SYNC_ABS", true);
@@ -100,7 +100,7 @@ PTXGEN_DEVICE float redux_sync_abs(Guard guard, op_t<Op>, float value, detail::m
   return d;
 }
 
-template <dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class Guard>
 PTXGEN_DEVICE float redux_sync_abs_NaN(Guard guard, op_t<Op>, float value, detail::member_mask_operand members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_ABS_NAN", true);
@@ -117,12 +117,12 @@ PTXGEN_DEVICE float redux_sync_abs_NaN(Guard guard, op_t<Op>, float value, detai
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_NaN(Others...) {
+template <class... Others> PTXGEN_DEVICE float redux_sync_NaN(Others...) {
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_NAN", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float redux_sync_abs(Others...) {
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_ABS_NAN", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
+  ::ptxgen::guarded::redux_sync_abs(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -6,7 +6,7 @@
 #include "../rem.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType rem(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -44,16 +44,18 @@ PTXGEN_DEVICE AType rem(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ rem.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ rem.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rem has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 "
         "or s64); see 'ptxgen show rem'");
   }

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rsqrt_approx(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -26,14 +26,14 @@ PTXGEN_DEVICE AType rsqrt_approx(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType rsqrt_approx_ftz(Guard guard, AType a) {
-  PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64",
+  PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with f64", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64",
       detail::is<'f', 64, AType>);
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -48,7 +48,7 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }

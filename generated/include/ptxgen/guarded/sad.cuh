@@ -6,7 +6,7 @@
 #include "../sad.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType sad(Guard guard, AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -49,18 +49,20 @@ PTXGEN_DEVICE AType sad(Guard guard, AGiven a, BGiven b, CGiven c) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sad.u64 %0, %1, %2, %3; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
-        "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sad.s64 %0, %1, %2, %3; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)),
-        "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))),
+        "l"(detail::to<uint64_t>(static_cast<const CType&>(c))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 "
         "or s64; c is u16, s16, u32, s32, u64 or s64); see 'ptxgen show sad'");
   }

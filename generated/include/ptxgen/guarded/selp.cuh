@@ -6,6 +6,7 @@
 #include "../selp.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -14,7 +15,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
@@ -38,11 +39,12 @@ PTXGEN_DEVICE AType selp(Guard guard, AGiven a, BGiven b, bool c) {
     asm("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ selp.b64 %0, "
         "%1, %2, c_; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 "
         "bytes); see 'ptxgen show selp'");
   }

@@ -7,8 +7,8 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/registers.cuh"
 #include "../detail/tags/combination.cuh"
 #include "../detail/tags/comparison.cuh"
 
@@ -22,7 +22,7 @@ namespace ptxgen::guarded {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -60,7 +60,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -90,7 +91,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.u32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -140,14 +142,16 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.u32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.u32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -159,8 +163,7 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, Hints...) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -198,7 +201,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.u32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -228,7 +232,8 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.u32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -273,11 +278,12 @@ PTXGEN_DEVICE uint32_t set_u32(Guard guard, AGiven a, BGiven b, bool c, Hints...
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.u32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -296,7 +302,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_u32(Guard guard, AGiven&&, BGive
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -334,7 +340,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -364,7 +371,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.s32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -414,14 +422,16 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.s32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.s32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -433,8 +443,7 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, Hints...) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -472,7 +481,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.s32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -502,7 +512,8 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.s32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -547,11 +558,12 @@ PTXGEN_DEVICE int32_t set_s32(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.s32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -570,7 +582,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_s32(Guard guard, AGiven&&, BGive
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -608,7 +620,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -638,7 +651,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f32.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -688,14 +702,16 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f32.b64 %0, %1, %2; }"
         : "+f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.f32.b64 %0, %1, %2; }"
         : "+f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -707,8 +723,7 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, Hints...) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -746,7 +761,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f32.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -776,7 +792,8 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f32.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -821,11 +838,12 @@ PTXGEN_DEVICE float set_f32(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f32.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+f"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -844,7 +862,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(Guard guard, AGiven&&, BGive
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -887,7 +905,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -917,7 +936,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.f16.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -965,14 +985,16 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.f16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -984,8 +1006,7 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, Hints...) {
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1028,7 +1049,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f16.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1058,7 +1080,8 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f16.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -1101,11 +1124,12 @@ PTXGEN_DEVICE Result set_f16(Guard guard, AGiven a, BGiven b, bool c, Hints...) 
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.f16.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1124,7 +1148,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(Guard guard, AGiven&&, BGive
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1167,7 +1191,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.u64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1197,7 +1222,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set%4.bf16.s64 %0, %1, %2; }", 4,
         ComparisonHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -1245,14 +1271,16 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.bf16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.bf16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1264,8 +1292,7 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, Hints...) {
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1308,7 +1335,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.bf16.u64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -1338,7 +1366,8 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.bf16.s64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
@@ -1381,11 +1410,12 @@ PTXGEN_DEVICE Result set_bf16(Guard guard, AGiven a, BGiven b, bool c, Hints...)
     asm(PTXGEN_SPLICE("{ .reg .pred c_; .reg .pred guard_; setp.ne.b32 c_, %3, 0; setp.ne.b32 guard_, %4, 0; @guard_ "
         "set%5%6.bf16.b64 %0, %1, %2, c_; }", 5, ComparisonHint, CombinationHint)
       : "+h"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show set'");
@@ -1424,7 +1454,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1468,7 +1498,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1512,7 +1542,7 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1533,9 +1563,7 @@ PTXGEN_DEVICE float set_ftz_f32(Guard guard, float a, float b, bool c, Hints...)
   return d;
 }
 
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1562,9 +1590,7 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, Hints...) {
 #endif
 }
 
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1591,7 +1617,7 @@ PTXGEN_DEVICE Result set_ftz_f16(Guard guard, float a, float b, bool c, Hints...
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1619,9 +1645,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1648,7 +1672,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(Guard guard, AType a, BType b, bool c, Hints.
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1676,9 +1700,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1705,7 +1727,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(Guard guard, AType a, BType b, bool c, Hints
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1733,9 +1755,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1762,7 +1782,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(Guard guard, AType a, BType b, bool c, Hints..
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1790,9 +1810,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1819,7 +1837,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(Guard guard, AType a, BType b, bool c, Hints.
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1847,9 +1865,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1876,7 +1892,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(Guard guard, AType a, BType b, bool c, Hints.
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1904,9 +1920,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1933,7 +1947,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(Guard guard, AType a, BType b, bool c, Hints
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1961,9 +1975,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1990,7 +2002,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(Guard guard, AType a, BType b, bool c, Hints..
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2018,9 +2030,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2047,7 +2057,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(Guard guard, AType a, BType b, bool c, Hints.
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2075,9 +2085,7 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2104,7 +2112,7 @@ PTXGEN_DEVICE AType set_f16_f16(Guard guard, AType a, BType b, bool c, Hints...)
 
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2136,8 +2144,7 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2167,7 +2174,7 @@ PTXGEN_DEVICE Result set_bf16_f16(Guard guard, AType a, BType b, bool c, Hints..
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2195,9 +2202,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2224,7 +2229,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(Guard guard, AType a, BType b, bool c, Hints..
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2252,9 +2257,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, Hints...) 
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2281,7 +2284,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(Guard guard, AType a, BType b, bool c, Hi
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2309,9 +2312,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2338,7 +2339,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(Guard guard, AType a, BType b, bool c, Hin
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2366,9 +2367,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, Hints...) 
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2395,7 +2394,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(Guard guard, AType a, BType b, bool c, Hi
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2423,9 +2422,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2452,7 +2449,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(Guard guard, AType a, BType b, bool c, Hin
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2480,9 +2477,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2509,7 +2504,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(Guard guard, AType a, BType b, bool c, Hints
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2537,9 +2532,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2566,7 +2559,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(Guard guard, AType a, BType b, bool c, Hint
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2594,9 +2587,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2623,7 +2614,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(Guard guard, AType a, BType b, bool c, Hin
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2651,9 +2642,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2680,7 +2669,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2708,9 +2697,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2737,7 +2724,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(Guard guard, AType a, BType b, bool c, Hint
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2765,9 +2752,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2794,7 +2779,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2822,9 +2807,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2851,7 +2834,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(Guard guard, AType a, BType b, bool c, Hin
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2879,9 +2862,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, Hints...
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2908,7 +2889,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(Guard guard, AType a, BType b, bool c, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2936,9 +2917,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, Hints...)
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2965,7 +2944,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(Guard guard, AType a, BType b, bool c, H
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2993,9 +2972,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, Hints...)
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3022,7 +2999,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(Guard guard, AType a, BType b, bool c, H
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_u8x4(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3045,7 +3022,7 @@ PTXGEN_DEVICE AType set_u8x4(Guard guard, AType a, BType b, Hints...) {
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_s8x4(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3067,7 +3044,7 @@ PTXGEN_DEVICE AType set_s8x4(Guard guard, AType a, BType b, Hints...) {
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_u16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
@@ -3090,7 +3067,7 @@ PTXGEN_DEVICE AType set_u16x2(Guard guard, AType a, BType b, Hints...) {
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType set_s16x2(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,

@@ -7,10 +7,10 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
 #include "../detail/shared/guarded_setp_body_1.cuh"
-#include "../detail/shared/guarded_setp_body_2.cuh"
 #include "../detail/tags/combination.cuh"
 #include "../detail/tags/comparison.cuh"
 
@@ -23,13 +23,115 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_eq(Guard guard, AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_eq>(guard, a, b);
-#else
-  return detail::guarded_setp_eq_written_out_1(guard, a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or "
+        "8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+  }
 }
 
 template <
@@ -50,13 +152,115 @@ PTXGEN_DEVICE bool setp_eq_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ne(Guard guard, AGiven a, BGiven b) {
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_ne>(guard, a, b);
-#else
-  return detail::guarded_setp_ne_written_out_1(guard, a, b);
-#endif
+  if constexpr (detail::is<'u', 16, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b16 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b32 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
+    auto p = detail::fallback<uint32_t, bool>(guard);
+    asm(
+      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b64 p_, "
+          "%1, %2;\n\t"
+      "selp.b32 %0, 1, 0, p_; }"
+      : "+r"(p)
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
+    return detail::to<bool>(p);
+  } else {
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or "
+        "8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+  }
 }
 
 template <
@@ -77,10 +281,10 @@ PTXGEN_DEVICE bool setp_ne_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_lt(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_2<detail::guarded_setp_body_2_words::setp_lt>(guard, a, b);
+  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_lt>(guard, a, b);
 #else
   return detail::guarded_setp_lt_written_out_1(guard, a, b);
 #endif
@@ -104,10 +308,10 @@ PTXGEN_DEVICE bool setp_lt_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_le(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_2<detail::guarded_setp_body_2_words::setp_le>(guard, a, b);
+  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_le>(guard, a, b);
 #else
   return detail::guarded_setp_le_written_out_1(guard, a, b);
 #endif
@@ -131,10 +335,10 @@ PTXGEN_DEVICE bool setp_le_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_gt(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_2<detail::guarded_setp_body_2_words::setp_gt>(guard, a, b);
+  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_gt>(guard, a, b);
 #else
   return detail::guarded_setp_gt_written_out_1(guard, a, b);
 #endif
@@ -158,10 +362,10 @@ PTXGEN_DEVICE bool setp_gt_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ge(Guard guard, AGiven a, BGiven b) {
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_setp_body_2<detail::guarded_setp_body_2_words::setp_ge>(guard, a, b);
+  return detail::guarded_setp_body_1<detail::guarded_setp_body_1_words::setp_ge>(guard, a, b);
 #else
   return detail::guarded_setp_ge_written_out_1(guard, a, b);
 #endif
@@ -185,7 +389,7 @@ PTXGEN_DEVICE bool setp_ge_ftz(Guard guard, float a, float b) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -212,11 +416,13 @@ PTXGEN_DEVICE bool setp_lo(Guard guard, AGiven a, BGiven b) {
           "%1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -226,7 +432,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_lo(Guard guard, AGiven&&, BGive
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -253,11 +459,13 @@ PTXGEN_DEVICE bool setp_ls(Guard guard, AGiven a, BGiven b) {
           "%1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -267,7 +475,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_ls(Guard guard, AGiven&&, BGive
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -294,11 +502,13 @@ PTXGEN_DEVICE bool setp_hi(Guard guard, AGiven a, BGiven b) {
           "%1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -308,7 +518,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable setp_hi(Guard guard, AGiven&&, BGive
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -335,11 +545,13 @@ PTXGEN_DEVICE bool setp_hs(Guard guard, AGiven a, BGiven b) {
           "%1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show "
+        "setp'");
   }
 }
 
@@ -347,7 +559,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp_hs(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -368,7 +580,7 @@ PTXGEN_DEVICE bool setp_equ(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -385,7 +597,7 @@ PTXGEN_DEVICE bool setp_equ_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -406,7 +618,7 @@ PTXGEN_DEVICE bool setp_neu(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -423,7 +635,7 @@ PTXGEN_DEVICE bool setp_neu_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -444,7 +656,7 @@ PTXGEN_DEVICE bool setp_ltu(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -461,7 +673,7 @@ PTXGEN_DEVICE bool setp_ltu_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -482,7 +694,7 @@ PTXGEN_DEVICE bool setp_leu(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -499,7 +711,7 @@ PTXGEN_DEVICE bool setp_leu_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -520,7 +732,7 @@ PTXGEN_DEVICE bool setp_gtu(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -537,7 +749,7 @@ PTXGEN_DEVICE bool setp_gtu_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -558,7 +770,7 @@ PTXGEN_DEVICE bool setp_geu(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -575,7 +787,7 @@ PTXGEN_DEVICE bool setp_geu_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -596,7 +808,7 @@ PTXGEN_DEVICE bool setp_num(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -613,7 +825,7 @@ PTXGEN_DEVICE bool setp_num_ftz(Guard guard, float a, float b) {
   return detail::to<bool>(p);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -634,7 +846,7 @@ PTXGEN_DEVICE bool setp_nan(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
@@ -654,7 +866,7 @@ PTXGEN_DEVICE bool setp_nan_ftz(Guard guard, float a, float b) {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -706,7 +918,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -751,7 +964,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "selp.b32 %1, 1, 0, q_; }", 5, ComparisonHint)
       : "+r"(p), "+r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)),
         PTXGEN_TEXT(ComparisonHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -837,7 +1051,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %0, 1, 0, p_;\n\t"
         "selp.b32 %1, 1, 0, q_; }"
         : "+r"(p), "+r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm(
         "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 "
@@ -845,11 +1060,12 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %0, 1, 0, p_;\n\t"
         "selp.b32 %1, 1, 0, q_; }"
         : "+r"(p), "+r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -861,8 +1077,7 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -906,7 +1121,8 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
           "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.u64 p_, %1, %2, c_;\n\t"
       "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType> &&
@@ -942,7 +1158,8 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
           "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.s64 p_, %1, %2, c_;\n\t"
       "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType> &&
@@ -997,11 +1214,12 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
           "setp.ne.b32 guard_, %4, 0; @guard_ setp%5%6.b64 p_, %1, %2, c_;\n\t"
       "selp.b32 %0, 1, 0, p_; }", 5, ComparisonHint, CombinationHint)
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -1010,8 +1228,7 @@ PTXGEN_DEVICE bool setp(Guard guard, AGiven a, BGiven b, bool c, Hints...) {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1066,7 +1283,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "selp.b32 %0, 1, 0, p_;\n\t"
       "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -1114,7 +1332,8 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "selp.b32 %0, 1, 0, p_;\n\t"
       "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
@@ -1189,12 +1408,13 @@ PTXGEN_DEVICE bool setp(Guard guard, bool& q, AGiven a, BGiven b, bool c, Hints.
       "selp.b32 %0, 1, 0, p_;\n\t"
       "selp.b32 %1, 1, 0, q_; }", 6, ComparisonHint, CombinationHint)
       : "+r"(p), "+r"(q_reg)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::to<uint32_t>(c)),
         "r"(detail::bit(guard)), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, "
         "s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 "
         "or 8 bytes); see 'ptxgen show setp'");
@@ -1242,7 +1462,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, Hints...) {
 #endif
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_ftz(Guard guard, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1265,7 +1485,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, float a, float b, bool c, Hints...) {
   return detail::to<bool>(p);
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1294,7 +1514,7 @@ PTXGEN_DEVICE bool setp_ftz(Guard guard, bool& q, float a, float b, bool c, Hint
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1324,9 +1544,7 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1355,7 +1573,7 @@ PTXGEN_DEVICE bool setp_f16(Guard guard, AType a, BType b, bool c, Hints...) {
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1385,9 +1603,7 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1416,7 +1632,7 @@ PTXGEN_DEVICE bool setp_bf16(Guard guard, AType a, BType b, bool c, Hints...) {
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1446,9 +1662,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, Hints...) {
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1477,7 +1691,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(Guard guard, AType a, BType b, bool c, Hints...)
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1510,9 +1724,7 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) 
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1545,7 +1757,7 @@ PTXGEN_DEVICE bool setp_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hi
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1578,9 +1790,7 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, Hints...)
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1613,7 +1823,7 @@ PTXGEN_DEVICE bool setp_bf16x2(Guard guard, bool& q, AType a, BType b, bool c, H
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1646,9 +1856,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, Hints.
 #endif
 }
 
-template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool setp_ftz_f16x2(Guard guard, bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
@@ -23,7 +23,7 @@ PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, uint32_t lane, uin
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
@@ -39,7 +39,7 @@ PTXGEN_DEVICE ValueType shfl_up(Guard guard, ValueType value, bool& in_range, ui
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, uint32_t lane, u
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
@@ -66,7 +66,7 @@ PTXGEN_DEVICE ValueType shfl_down(Guard guard, ValueType value, bool& in_range, 
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
@@ -77,7 +77,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, uint32_t lane, u
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
@@ -93,7 +93,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(Guard guard, ValueType value, bool& in_range, 
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
@@ -104,7 +104,7 @@ PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, uint32_t lane, ui
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_idx(Guard guard, ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);

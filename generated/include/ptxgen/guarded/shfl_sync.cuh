@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -25,7 +25,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -42,7 +42,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -54,7 +54,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -71,7 +71,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -83,7 +83,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -100,7 +100,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   Guard guard, ValueType value, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
@@ -112,7 +112,7 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(
   return detail::to<ValueType>(d);
 }
 
-template <class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class ValueType, class Guard>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   Guard guard, ValueType value, bool& in_range, detail::source_lane_operand lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");

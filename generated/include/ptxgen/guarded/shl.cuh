@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType shl(Guard guard, AType a, uint32_t amount) {
   if constexpr (sizeof(AType) == 2) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -31,7 +31,7 @@ PTXGEN_DEVICE AType shl(Guard guard, AType a, uint32_t amount) {
       : "l"(detail::to<uint64_t>(a)), "r"(amount), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "shl has no form with these operand types (a is any type of 2, 4 or 8 bytes); see 'ptxgen show shl'");
   }
 }

@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType shr(Guard guard, AType a, uint32_t amount) {
   if constexpr (detail::is<'s', 16, AType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -49,7 +49,7 @@ PTXGEN_DEVICE AType shr(Guard guard, AType a, uint32_t amount) {
       : "l"(detail::to<uint64_t>(a)), "r"(amount), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "shr has no form with these operand types (a is s16, s32, s64 or any type of 2, 4 or 8 bytes); see 'ptxgen "
         "show shr'");
   }

@@ -6,6 +6,7 @@
 #include "../slct.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -65,7 +66,8 @@ PTXGEN_DEVICE AType slct_b64_s32(Guard guard, AGiven a, BGiven b, int32_t c) {
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.b64.s32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 
@@ -82,7 +84,8 @@ PTXGEN_DEVICE AType slct_b64_f32(Guard guard, AGiven a, BGiven b, float c) {
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.b64.f32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 
@@ -121,7 +124,8 @@ PTXGEN_DEVICE AType slct_ftz_b64_f32(Guard guard, AGiven a, BGiven b, float c) {
   auto d = detail::fallback<uint64_t, AType>(guard);
   asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ slct.ftz.b64.f32 %0, %1, %2, %3; }"
     : "+l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c), "r"(detail::bit(guard)));
+    : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+      "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "f"(c), "r"(detail::bit(guard)));
   return detail::to<AType>(d);
 }
 

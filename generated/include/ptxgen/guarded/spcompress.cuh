@@ -9,6 +9,7 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_spcompress_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -20,9 +21,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -40,13 +39,13 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b8_b2_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::spcompress_b8_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
+  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::guarded::spcompress_b8_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -54,68 +53,70 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, %4; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2, %3}, "
+        "%4; }"
+      : "+r"(indices[0]), "+r"(kept_reg[0])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b8.b4.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, "
-        "%5, %6}, %7; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0]), "+r"(kept_reg.r[1])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor),
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b8.b4.sp::2:4.x2 {%0}, {%1, %2}, "
+        "{%3, %4, %5, %6}, %7; }"
+      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor),
         "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 4 && DenseCount == 8) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ spcompress.b8.b4.sp::2:4.x4 {%0, %1}, {%2, %3, %4, "
-        "%5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg.r[0]), "+r"(kept_reg.r[1]), "+r"(kept_reg.r[2]),
-        "+r"(kept_reg.r[3])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
-        "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %15, 0; @guard_ spcompress.b8.b4.sp::2:4.x4 {%0, %1}, "
+        "{%2, %3, %4, %5}, {%6, %7, %8, %9, %10, %11, %12, %13}, %14; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]),
+        "+r"(kept_reg[3])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
+        "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 8 && DenseCount == 16) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %29, 0; @guard_ spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, {%4, "
-        "%5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
-        "%27}, %28; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(kept_reg.r[0]),
-        "+r"(kept_reg.r[1]), "+r"(kept_reg.r[2]), "+r"(kept_reg.r[3]), "+r"(kept_reg.r[4]), "+r"(kept_reg.r[5]),
-        "+r"(kept_reg.r[6]), "+r"(kept_reg.r[7])
-      : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %29, 0; @guard_ spcompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
+        "%26, %27}, %28; }"
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(kept_reg[0]),
+        "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]), "+r"(kept_reg[4]), "+r"(kept_reg[5]),
+        "+r"(kept_reg[6]), "+r"(kept_reg[7])
+      : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 16 && DenseCount == 32) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %57, 0; @guard_ spcompress.b8.b4.sp::2:4.x16 {%0, %1, %2, %3, %4, "
-        "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, "
-        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "
-        "%49, %50, %51, %52, %53, %54, %55}, %56; }"
+        "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23}, "
+        "{%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, "
+        "%45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}, %56; }"
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_16("+r", kept_reg.r)
-      : PTXGEN_EACH_32("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_16("+r", kept_reg)
+      : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 16 && KeptCount == 32 && DenseCount == 64) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %113, 0; @guard_ spcompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, "
-        "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47}, {%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, "
-        "%58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "
-        "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
-        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111}, %112; }"
-      : PTXGEN_EACH_16("+r", indices), PTXGEN_EACH_32("+r", kept_reg.r)
-      : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+        "%37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47}, "
+        "{%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, "
+        "%69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, "
+        "%91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, "
+        "%110, %111}, %112; }"
+      : PTXGEN_EACH_16("+r", indices), PTXGEN_EACH_32("+r", kept_reg)
+      : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 32 && KeptCount == 64 && DenseCount == 128) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %225, 0; @guard_ spcompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_32 "}, "
         "{%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
         "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, "
@@ -128,11 +129,11 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
         "%186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, "
         "%204, %205, %206, %207, %208, %209, %210, %211, %212, %213, %214, %215, %216, %217, %218, %219, %220, %221, "
         "%222, %223}, %224; }"
-      : PTXGEN_EACH_32("+r", indices), PTXGEN_EACH_64("+r", kept_reg.r)
-      : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+      : PTXGEN_EACH_32("+r", indices), PTXGEN_EACH_64("+r", kept_reg)
+      : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<IndicesCount>,
         "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, "
         "8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
@@ -141,13 +142,13 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b8_b4_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::spcompress_b8_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
+  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::guarded::spcompress_b8_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -155,65 +156,66 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
       "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ spcompress.b16.b2.sp::2:4.x1 {%0}, {%1}, {%2, %3}, "
         "%4; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+      : "+r"(indices[0]), "+r"(kept_reg[0])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 2 && DenseCount == 4) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b16.b2.sp::2:4.x2 {%0}, {%1, %2}, {%3, %4, "
-        "%5, %6}, %7; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0]), "+r"(kept_reg.r[1])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(descriptor),
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ spcompress.b16.b2.sp::2:4.x2 {%0}, {%1, %2}, "
+        "{%3, %4, %5, %6}, %7; }"
+      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(descriptor),
         "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 4 && DenseCount == 8) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spcompress.b16.b2.sp::2:4.x4 {%0}, {%1, %2, %3, %4}, "
         "{%5, %6, %7, %8, %9, %10, %11, %12}, %13; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0]), "+r"(kept_reg.r[1]), "+r"(kept_reg.r[2]), "+r"(kept_reg.r[3])
-      : "r"(dense_reg.r[0]), "r"(dense_reg.r[1]), "r"(dense_reg.r[2]), "r"(dense_reg.r[3]), "r"(dense_reg.r[4]),
-        "r"(dense_reg.r[5]), "r"(dense_reg.r[6]), "r"(dense_reg.r[7]), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3])
+      : "r"(dense_reg[0]), "r"(dense_reg[1]), "r"(dense_reg[2]), "r"(dense_reg[3]), "r"(dense_reg[4]),
+        "r"(dense_reg[5]), "r"(dense_reg[6]), "r"(dense_reg[7]), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 1 && KeptCount == 8 && DenseCount == 16) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spcompress.b16.b2.sp::2:4.x8 {%0}, {%1, %2, %3, %4, "
-        "%5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24}, %25; }"
-      : "+r"(indices[0]), "+r"(kept_reg.r[0]), "+r"(kept_reg.r[1]), "+r"(kept_reg.r[2]), "+r"(kept_reg.r[3]),
-        "+r"(kept_reg.r[4]), "+r"(kept_reg.r[5]), "+r"(kept_reg.r[6]), "+r"(kept_reg.r[7])
-      : PTXGEN_EACH_16("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spcompress.b16.b2.sp::2:4.x8 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}, {%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, "
+        "%24}, %25; }"
+      : "+r"(indices[0]), "+r"(kept_reg[0]), "+r"(kept_reg[1]), "+r"(kept_reg[2]), "+r"(kept_reg[3]),
+        "+r"(kept_reg[4]), "+r"(kept_reg[5]), "+r"(kept_reg[6]), "+r"(kept_reg[7])
+      : PTXGEN_EACH_16("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 2 && KeptCount == 16 && DenseCount == 32) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %51, 0; @guard_ spcompress.b16.b2.sp::2:4.x16 {%0, %1}, {%2, %3, %4, "
-        "%5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25, %26, "
-        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "
-        "%49}, %50; }"
-      : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_16("+r", kept_reg.r)
-      : PTXGEN_EACH_32("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %51, 0; @guard_ spcompress.b16.b2.sp::2:4.x16 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17}, "
+        "{%18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, "
+        "%39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}, %50; }"
+      : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_16("+r", kept_reg)
+      : PTXGEN_EACH_32("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 4 && KeptCount == 32 && DenseCount == 64) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %101, 0; @guard_ spcompress.b16.b2.sp::2:4.x32 {%0, %1, %2, %3}, "
         "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
         "%27, %28, %29, %30, %31, %32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
         "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, "
         "%70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, "
         "%92, %93, %94, %95, %96, %97, %98, %99}, %100; }"
-      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_32("+r", kept_reg.r)
-      : PTXGEN_EACH_64("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+      : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_32("+r", kept_reg)
+      : PTXGEN_EACH_64("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else if constexpr (IndicesCount == 8 && KeptCount == 64 && DenseCount == 128) {
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    auto dense_reg = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %201, 0; @guard_ spcompress.b16.b2.sp::2:4.x64 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
         "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "
@@ -226,11 +228,11 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
         "%165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, "
         "%183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199}, %200; }"
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), "+r"(indices[4]),
-        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_64("+r", kept_reg.r)
-      : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor), "r"(detail::bit(guard)));
-    detail::assign(kept, kept_reg);
+        "+r"(indices[5]), "+r"(indices[6]), "+r"(indices[7]), PTXGEN_EACH_64("+r", kept_reg)
+      : PTXGEN_EACH_128("r", dense_reg), "r"(descriptor), "r"(detail::bit(guard)));
+    detail::copy(kept, kept_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<IndicesCount>,
         "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, "
         "32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
@@ -239,13 +241,13 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b16_b2_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::spcompress_b16_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
+  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::guarded::spcompress_b16_b2_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
-template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
-  detail::lazy Lazy = detail::on_call>
+template <int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount>
 PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   bool guard, uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
@@ -263,18 +265,24 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
 template <
   class IndicesType, class KeptType, class DenseType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
-PTXGEN_DEVICE auto spcompress_b16_b4_sp_2_4(
-  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::spcompress_b16_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
+  Guard guard, IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others) {
+  return ::ptxgen::guarded::spcompress_b16_b4_sp_2_4(guard, detail::output<0>(indices), detail::output<0, true>(kept),
+      detail::input<0, true>(dense), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 #endif
 

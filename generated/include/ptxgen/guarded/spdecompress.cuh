@@ -9,6 +9,7 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_spdecompress_body_1.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -20,9 +21,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -30,63 +29,65 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b8.b2.sp::1:4.x1 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b2.sp::1:4.x2 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b2.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, "
         "{%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b8.b2.sp::1:4.x8 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b8.b2.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b8.b2.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b8.b2.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b8.b2.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b8.b2.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -95,12 +96,13 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -117,12 +119,13 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -130,56 +133,57 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b8.b2.sp::1:2.x2 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b2.sp::1:2.x4 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b2.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, "
         "{%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b8.b2.sp::1:2.x16 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b8.b2.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b8.b2.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b8.b2.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 "
         "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -188,12 +192,13 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -201,63 +206,67 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b8.b4.sp::1:4.x1 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::1:4.x2 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::1:4.x4 {%0, %1, %2, %3}, {%4}, "
         "{%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b8.b4.sp::1:4.x8 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ spdecompress.b8.b4.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ spdecompress.b8.b4.sp::1:4.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::1:4.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::1:4.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -266,12 +275,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -279,64 +289,68 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::1:8.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::1:8.x2 {%0, %1, %2, %3}, {%4}, "
         "{%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b8.b4.sp::1:8.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b8.b4.sp::1:8.x8 {" PTXGEN_FIRST_16 "}, "
         "{%16}, {%17, %18}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @guard_ spdecompress.b8.b4.sp::1:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @guard_ spdecompress.b8.b4.sp::1:8.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %76, 0; @guard_ spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %76, 0; @guard_ spdecompress.b8.b4.sp::1:8.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %152, 0; @guard_ spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %152, 0; @guard_ spdecompress.b8.b4.sp::1:8.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -345,12 +359,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -358,55 +373,59 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::1:16.x1 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b8.b4.sp::1:16.x2 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ spdecompress.b8.b4.sp::1:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ spdecompress.b8.b4.sp::1:16.x4 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ spdecompress.b8.b4.sp::1:16.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ spdecompress.b8.b4.sp::1:16.x8 {" PTXGEN_FIRST_32 "}, "
+        "{%32}, {%33, %34}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ spdecompress.b8.b4.sp::1:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ spdecompress.b8.b4.sp::1:16.x16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65}, {%66, %67, %68, %69}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %140, 0; @guard_ spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %140, 0; @guard_ spdecompress.b8.b4.sp::1:16.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2 or 4 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
@@ -415,13 +434,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_1_16(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -429,63 +448,69 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b8.b4.sp::2:4.x1 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::2:4.x2 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b4.sp::2:4.x4 {%0, %1, %2, %3}, {%4}, "
         "{%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spdecompress.b8.b4.sp::2:4.x8 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ spdecompress.b8.b4.sp::2:4.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::2:4.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
+        "%53, %54, %55}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %112, 0; @guard_ spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %112, 0; @guard_ spdecompress.b8.b4.sp::2:4.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -494,12 +519,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_4(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -507,64 +533,70 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::2:8.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::2:8.x2 {%0, %1, %2, %3}, {%4}, "
         "{%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b8.b4.sp::2:8.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ spdecompress.b8.b4.sp::2:8.x8 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17}, {%18, %19, %20, %21}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::2:8.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::2:8.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %176, 0; @guard_ spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %176, 0; @guard_ spdecompress.b8.b4.sp::2:8.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -573,12 +605,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -586,56 +619,61 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::2:16.x1 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b8.b4.sp::2:16.x2 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b8.b4.sp::2:16.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b8.b4.sp::2:16.x4 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @guard_ spdecompress.b8.b4.sp::2:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %38, 0; @guard_ spdecompress.b8.b4.sp::2:16.x8 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %76, 0; @guard_ spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %76, 0; @guard_ spdecompress.b8.b4.sp::2:16.x16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %152, 0; @guard_ spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %152, 0; @guard_ spdecompress.b8.b4.sp::2:16.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -644,13 +682,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_2_16(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_2_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -658,64 +696,75 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::4:8.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b4.sp::4:8.x2 {%0, %1, %2, %3}, {%4}, "
         "{%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spdecompress.b8.b4.sp::4:8.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ spdecompress.b8.b4.sp::4:8.x8 {" PTXGEN_FIRST_16 "}, "
         "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::4:8.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
+        "%53, %54, %55}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 16 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %112, 0; @guard_ spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, {%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %112, 0; @guard_ spdecompress.b8.b4.sp::4:8.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79}, "
+        "{%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, "
+        "%101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 32 && KeptCount == 64) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %224, 0; @guard_ spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159}, {%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, %209, %210, %211, %212, %213, %214, %215, %216, %217, %218, %219, %220, %221, %222, %223}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %224, 0; @guard_ spdecompress.b8.b4.sp::4:8.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, "
+        "%146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159}, "
+        "{%160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, "
+        "%178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, "
+        "%196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207, %208, %209, %210, %211, %212, %213, "
+        "%214, %215, %216, %217, %218, %219, %220, %221, %222, %223}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -724,12 +773,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_8(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_4_8(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_4_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -737,56 +787,63 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b8.b4.sp::4:16.x1 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b8.b4.sp::4:16.x2 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ spdecompress.b8.b4.sp::4:16.x4 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %22, 0; @guard_ spdecompress.b8.b4.sp::4:16.x4 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %44, 0; @guard_ spdecompress.b8.b4.sp::4:16.x8 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %88, 0; @guard_ spdecompress.b8.b4.sp::4:16.x16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %176, 0; @guard_ spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %176, 0; @guard_ spdecompress.b8.b4.sp::4:16.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -795,13 +852,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_4_16(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_4_16(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -809,56 +866,59 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b8.b4.sp::1:2.x2 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b8.b4.sp::1:2.x4 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b8.b4.sp::1:2.x8 {%0, %1, %2, %3}, {%4}, "
         "{%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 2 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %14, 0; @guard_ spdecompress.b8.b4.sp::1:2.x16 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 4 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg.r[0]),
-        "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]),
-        "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ spdecompress.b8.b4.sp::1:2.x32 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(kept_reg[0]), "r"(kept_reg[1]),
+        "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]),
+        "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 8 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %56, 0; @guard_ spdecompress.b8.b4.sp::1:2.x64 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35, %36, %37, %38, %39}, {%40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
+        "%53, %54, %55}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, "
         "4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -867,12 +927,13 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_2(Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b8_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b8_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -880,62 +941,66 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress.b16.b2.sp::1:2.x1 {%0}, {%1}, {%2}; }"
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b16.b2.sp::1:2.x2 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b16.b2.sp::1:2.x4 {%0, %1, %2, %3}, "
         "{%4}, {%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b16.b2.sp::1:2.x8 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @guard_ spdecompress.b16.b2.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @guard_ spdecompress.b16.b2.sp::1:2.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20, %21, %22, %23, %24}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %50, 0; @guard_ spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %50, 0; @guard_ spdecompress.b16.b2.sp::1:2.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %100, 0; @guard_ spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %100, 0; @guard_ spdecompress.b16.b2.sp::1:2.x64 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -944,13 +1009,13 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b2_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -958,62 +1023,68 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b16.b2.sp::1:4.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b16.b2.sp::1:4.x2 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b16.b2.sp::1:4.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b2.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b2.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %41, 0; @guard_ spdecompress.b16.b2.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36, %37, %38, %39, %40}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %41, 0; @guard_ spdecompress.b16.b2.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32}, {%33, %34, %35, %36, %37, %38, %39, %40}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %82, 0; @guard_ spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %82, 0; @guard_ spdecompress.b16.b2.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %164, 0; @guard_ spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %164, 0; @guard_ spdecompress.b16.b2.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, "
+        "%163}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1022,13 +1093,13 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b2_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1036,63 +1107,72 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b16.b2.sp::2:4.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b16.b2.sp::2:4.x2 {%0, %1, %2, %3}, "
         "{%4}, {%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b16.b2.sp::2:4.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @guard_ spdecompress.b16.b2.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20, %21, %22, %23, %24}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
-        "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %25, 0; @guard_ spdecompress.b16.b2.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20, %21, %22, %23, %24}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]), "r"(kept_reg[4]),
+        "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %50, 0; @guard_ spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %50, 0; @guard_ spdecompress.b16.b2.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), PTXGEN_EACH_16("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %100, 0; @guard_ spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %100, 0; @guard_ spdecompress.b16.b2.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 64) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %200, 0; @guard_ spdecompress.b16.b2.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %200, 0; @guard_ spdecompress.b16.b2.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, "
+        "%163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, "
+        "%181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, "
+        "%199}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -1101,13 +1181,13 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b2_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b2_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1124,13 +1204,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_2(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_2(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1138,64 +1218,69 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b16.b4.sp::1:4.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b16.b4.sp::1:4.x2 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b16.b4.sp::1:4.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b4.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b4.sp::1:4.x8 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b16.b4.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b16.b4.sp::1:4.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b16.b4.sp::1:4.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %168, 0; @guard_ spdecompress.b16.b4.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %168, 0; @guard_ spdecompress.b16.b4.sp::1:4.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, "
+        "%163, %164, %165, %166, %167}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1204,13 +1289,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1218,56 +1303,60 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b16.b4.sp::1:8.x1 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b16.b4.sp::1:8.x2 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b16.b4.sp::1:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b16.b4.sp::1:8.x4 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @guard_ spdecompress.b16.b4.sp::1:8.x8 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @guard_ spdecompress.b16.b4.sp::1:8.x8 {" PTXGEN_FIRST_32 "}, "
+        "{%32}, {%33, %34, %35, %36}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %74, 0; @guard_ spdecompress.b16.b4.sp::1:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %74, 0; @guard_ spdecompress.b16.b4.sp::1:8.x16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::1:8.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -1276,13 +1365,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1290,47 +1379,50 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b16.b4.sp::1:16.x1 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ spdecompress.b16.b4.sp::1:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ spdecompress.b16.b4.sp::1:16.x2 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ spdecompress.b16.b4.sp::1:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ spdecompress.b16.b4.sp::1:16.x4 {" PTXGEN_FIRST_32 "}, "
+        "{%32}, {%33, %34}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ spdecompress.b16.b4.sp::1:16.x8 {" PTXGEN_FIRST_64 "}, {%64}, {%65, %66, %67, %68}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ spdecompress.b16.b4.sp::1:16.x8 {" PTXGEN_FIRST_64 "}, "
+        "{%64}, {%65, %66, %67, %68}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %138, 0; @guard_ spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %138, 0; @guard_ spdecompress.b16.b4.sp::1:16.x16 {" PTXGEN_FIRST_128 "
+        ""}, {%128, %129}, {%130, %131, %132, %133, %134, %135, %136, %137}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or "
         "2 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
@@ -1339,13 +1431,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_1_16(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_1_16(guard, detail::output<0, true>(dense),
+      detail::input<0>(indices), detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1353,64 +1445,72 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress.b16.b4.sp::2:4.x1 {%0, %1}, {%2}, {%3}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress.b16.b4.sp::2:4.x2 {%0, %1, %2, %3}, "
         "{%4}, {%5, %6}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress.b16.b4.sp::2:4.x4 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10, %11, %12}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b16.b4.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress.b16.b4.sp::2:4.x8 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress.b16.b4.sp::2:4.x16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress.b16.b4.sp::2:4.x32 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, "
+        "%85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 16 && KeptCount == 64) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %208, 0; @guard_ spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, {%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, %180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, %198, %199, %200, %201, %202, %203, %204, %205, %206, %207}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %208, 0; @guard_ spdecompress.b16.b4.sp::2:4.x64 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143}, "
+        "{%144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, "
+        "%162, %163, %164, %165, %166, %167, %168, %169, %170, %171, %172, %173, %174, %175, %176, %177, %178, %179, "
+        "%180, %181, %182, %183, %184, %185, %186, %187, %188, %189, %190, %191, %192, %193, %194, %195, %196, %197, "
+        "%198, %199, %200, %201, %202, %203, %204, %205, %206, %207}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has "
         "1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
@@ -1419,13 +1519,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_4(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_4(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1433,57 +1533,62 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ spdecompress.b16.b4.sp::2:8.x1 {%0, %1, %2, %3}, "
         "{%4}, {%5}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ spdecompress.b16.b4.sp::2:8.x2 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9, %10}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b4.sp::2:8.x4 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18, %19, %20}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ spdecompress.b16.b4.sp::2:8.x4 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18, %19, %20}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b16.b4.sp::2:8.x8 {" PTXGEN_FIRST_32 "}, {%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %42, 0; @guard_ spdecompress.b16.b4.sp::2:8.x8 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33}, {%34, %35, %36, %37, %38, %39, %40, %41}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %84, 0; @guard_ spdecompress.b16.b4.sp::2:8.x16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, {%68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 8 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %168, 0; @guard_ spdecompress.b16.b4.sp::2:8.x32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, %163, %164, %165, %166, %167}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %168, 0; @guard_ spdecompress.b16.b4.sp::2:8.x32 {" PTXGEN_FIRST_128 "}, "
+        "{%128, %129, %130, %131, %132, %133, %134, %135}, {%136, %137, %138, %139, %140, %141, %142, %143, %144, "
+        "%145, %146, %147, %148, %149, %150, %151, %152, %153, %154, %155, %156, %157, %158, %159, %160, %161, %162, "
+        "%163, %164, %165, %166, %167}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, "
         "2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
@@ -1492,13 +1597,13 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_8(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_8(guard, detail::output<0, true>(dense), detail::input<0>(indices),
+      detail::input<0, true>(kept));
+}
 
-template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
@@ -1506,48 +1611,52 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
       "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ spdecompress.b16.b4.sp::2:16.x1 {%0, %1, %2, %3, %4, "
         "%5, %6, %7}, {%8}, {%9}; }"
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b16.b4.sp::2:16.x2 {" PTXGEN_FIRST_16 "}, {%16}, {%17, %18}; }"
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ spdecompress.b16.b4.sp::2:16.x2 {" PTXGEN_FIRST_16 "}, "
+        "{%16}, {%17, %18}; }"
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @guard_ spdecompress.b16.b4.sp::2:16.x4 {" PTXGEN_FIRST_32 "}, {%32}, {%33, %34, %35, %36}; }"
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %37, 0; @guard_ spdecompress.b16.b4.sp::2:16.x4 {" PTXGEN_FIRST_32 "}, "
+        "{%32}, {%33, %34, %35, %36}; }"
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %74, 0; @guard_ spdecompress.b16.b4.sp::2:16.x8 {" PTXGEN_FIRST_64 "}, {%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73}; }"
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %74, 0; @guard_ spdecompress.b16.b4.sp::2:16.x8 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65}, {%66, %67, %68, %69, %70, %71, %72, %73}; }"
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 128 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147}; }"
-      : PTXGEN_EACH_128("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %148, 0; @guard_ spdecompress.b16.b4.sp::2:16.x16 {" PTXGEN_FIRST_128 "
+        ""}, {%128, %129, %130, %131},
+        {%132, %133, %134, %135, %136, %137, %138, %139, %140, %141, %142, %143, %144, %145, %146, %147}; }"
+      : PTXGEN_EACH_128("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         "r"(detail::bit(guard)));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 "
         "or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
@@ -1556,54 +1665,78 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
 template <
   class DenseType, class IndicesType, class KeptType, class Guard,
   detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_16(
-  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept)
-  PTXGEN_CALLS(::ptxgen::guarded::spdecompress_b16_b4_sp_2_16(guard, detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
+  Guard guard, DenseType&& dense, IndicesType&& indices, KeptType&& kept) {
+  return ::ptxgen::guarded::spdecompress_b16_b4_sp_2_16(guard, detail::output<0, true>(dense),
+      detail::input<0>(indices), detail::input<0, true>(kept));
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
+  detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 #endif
 

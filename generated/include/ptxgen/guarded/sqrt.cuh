@@ -28,7 +28,7 @@ PTXGEN_DEVICE float sqrt_approx_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType sqrt_rn(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -43,7 +43,7 @@ PTXGEN_DEVICE AType sqrt_rn(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -57,7 +57,7 @@ PTXGEN_DEVICE float sqrt_rn_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType sqrt_rz(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -72,7 +72,7 @@ PTXGEN_DEVICE AType sqrt_rz(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -86,7 +86,7 @@ PTXGEN_DEVICE float sqrt_rz_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType sqrt_rm(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -101,7 +101,7 @@ PTXGEN_DEVICE AType sqrt_rm(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }
@@ -115,7 +115,7 @@ PTXGEN_DEVICE float sqrt_rm_ftz(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType sqrt_rp(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -130,7 +130,7 @@ PTXGEN_DEVICE AType sqrt_rp(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show sqrt'");
   }
 }

@@ -9,8 +9,6 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_st_L1_body_1.cuh"
-#include "../detail/shared/guarded_st_L1_body_2.cuh"
 #include "../detail/tags/L1.cuh"
 #include "../detail/tags/L2.cuh"
 #include "../detail/tags/cop.cuh"
@@ -26,8 +24,7 @@
 namespace ptxgen::guarded {
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -64,26 +61,19 @@ PTXGEN_DEVICE void st(
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_ST_WITH_B256",
-      detail::is<'b', 256, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM100_PTX880("st with any L2 tag", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with b256", "PTXGEN_HAS_ST_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128",
-      detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX830("st with b128", "PTXGEN_HAS_ST_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM70_PTX740("st with any L1 tag", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED",
       detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
   PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("st with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 16, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>>) ||
-      (detail::is<'b', 64, detail::pointee<AddrPtr>>) || (detail::is<'b', 128, detail::pointee<AddrPtr>>)));
-  PTXGEN_NEEDS_SM35_PTX840("st with these arguments", "PTXGEN_HAS_SM35_PTX840",
+  PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
+  PTXGEN_NEEDS_SM35_PTX840("st with b128 and sem_relaxed or sem_release and scope_sys", "PTXGEN_HAS_SM35_PTX840",
       detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys &&
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
 #if PTXGEN_CAN_SPLICE
@@ -136,19 +126,22 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b16 [%0], %1; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b16 [%0], %1; "
+        "}", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b32 [%0], %1; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b32 [%0], %1; "
+        "}", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b64 [%0], %1; }", 3, Sem, Scope, CopHint)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st%3%4.shared%5.b64 [%0], %1; "
+        "}", 3, Sem, Scope, CopHint)
       :
       : "r"(detail::as_shared(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
@@ -244,7 +237,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
@@ -291,7 +284,7 @@ PTXGEN_DEVICE void st(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
   Hints...) {
@@ -329,313 +322,304 @@ PTXGEN_DEVICE void st(
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with any L2 tag", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8)));
+      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX740("st with any L1 tag", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED",
       detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
   PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA",
       !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
-  PTXGEN_NEEDS_SM35_PTX910("st with these arguments", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ &&
-      Space == dot_space::local &&
-      ((detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
-      (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
-      (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2) ||
-      (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
-      (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4)));
+  PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and space_local", "PTXGEN_HAS_SM35_PTX910",
+      Sem == dot_sem::volatile_ && Space == dot_space::local);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, Scope, Space,
         CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5%6%7%8.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b8 "
         "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10.v4.b32 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, Scope,
         CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b16 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b32 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared%6.v2.b64 [%0], "
         "{%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_shared(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b8 "
         "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b16 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::shared) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7.shared%8.v4.b32 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_shared(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_shared(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4%5.shared::cluster%6.v2.b8 [%0], {value_0, value_1}; }", 4, Sem,
         Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b16 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b32 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "st%4%5.shared::cluster%6.v2.b64 [%0], {%1, %2}; }", 4, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ "
         "st%6%7.shared::cluster%8.v4.b8 [%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "st%6%7.shared::cluster%8.v4.b16 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "st%6%7.shared::cluster%8.v4.b32 [%0], {%1, %2, %3, %4}; }", 6, Sem, Scope, CopHint)
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       detail::in<Space, dot_space::none, dot_space::global>) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6%7%8%9%10%11.v4.b64 [%0], "
         "{%1, %2, %3, %4}; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
-      : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
-      detail::in<Space, dot_space::none, dot_space::global>) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ st%10%11%12%13%14%15.v8.b32 "
-        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(value_reg[2]), "l"(value_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 &&
+      detail::in<Space, dot_space::none, dot_space::global>) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ st%10%11%12%13%14%15.v8.b32 "
+        "[%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(value_reg[4]), "r"(value_reg[5]), "r"(value_reg[6]), "r"(value_reg[7]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
+        PTXGEN_TEXT(L2Hint)
+      : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b8 [%0], {value_0, value_1}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b16 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b32 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st%4.local%5.v2.b64 [%0], {%1, "
         "%2}; }", 4, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(detail::as_local(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b8 "
         "[%0], {value_0, value_1, value_2, value_3}; }", 6, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b16 [%0], {%1, "
         "%2, %3, %4}; }", 6, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::local) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st%6.local%7.v4.b32 [%0], {%1, "
         "%2, %3, %4}; }", 6, Sem, CopHint)
       :
-      : "l"(detail::as_local(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
+      : "l"(detail::as_local(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(CopHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen "
         "show st'");
@@ -698,17 +682,18 @@ template <
   class SemType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(Guard guard, SemType sem, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, space, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st(guard, sem, scope, space, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy, Hints...) {
@@ -733,15 +718,16 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
-  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with b256", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none &&
-      Scope == dot_scope::sys && detail::is<'b', 128, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128",
+  PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with b128 and sem_relaxed or sem_release and scope_sys",
+      "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys &&
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with b128", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
@@ -793,7 +779,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and "
         "cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, "
@@ -831,7 +817,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void st_L2_cache_hint(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy, Hints...) {
@@ -856,110 +842,105 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(CopHint == dot_cop::none || L2Hint == dot_L2::none,
       "st has no form with these modifiers and operand types: any cop tag cannot go with any L2 tag");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last",
-      "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with any L2 tag", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL",
+      L2Hint != dot_L2::none);
   PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880",
-      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) ||
-      (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8)));
+      ((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8));
   PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER",
       Scope == dot_scope::cluster);
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; setp.ne.b32 guard_, %4, 0; @guard_ st%5%6%7%8%9.L2::cache_hint.v2.b8 [%0], {value_0, value_1}, %3; }", 5,
         Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st%5%6%7%8%9.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3; }", 5, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %1; cvt.u8.u16 value_1, "
         "%2; cvt.u8.u16 value_2, %3; cvt.u8.u16 value_3, %4; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11.L2::cache_hint.v4.b8 [%0], {value_0, value_1, value_2, value_3}, %5; }", 7, Sem, Scope, Space,
         CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       L2Hint == dot_L2::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st%7%8%9%10%11%12.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }", 7, Sem, Scope, Space, CopHint, L1Hint,
         L2Hint)
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
-        "l"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(value_reg[2]), "l"(value_reg[3]),
+        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "st%11%12%13%14%15%16.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }", 11, Sem, Scope,
         Space, CopHint, L1Hint, L2Hint)
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(value_reg.r[4]), "r"(value_reg.r[5]), "r"(value_reg.r[6]), "r"(value_reg.r[7]),
-        "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(value_reg[4]), "r"(value_reg[5]), "r"(value_reg[6]), "r"(value_reg[7]), "l"(policy),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no "
         "sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; "
@@ -1002,134 +983,360 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 
 template <class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(Guard guard, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SpaceType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(
   Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, space, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 template <
   class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others, class Guard,
   detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(
   Guard guard, SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_L2_cache_hint(guard, sem, scope, space, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_first(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with b256", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with b128", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_1<detail::guarded_st_L1_body_1_words::st_L1_evict_first>(guard, space_t<Space>{},
-      addr, value);
-#else
-  return detail::guarded_st_L1_evict_first_written_out_1(guard, space_t<Space>{}, addr, value);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "st.global.L1::evict_first.b8 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b16 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b32 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_first.b64 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
+        "@guard_ st.global.L1::evict_first.b128 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::evict_first.v4.b64 [%0], {%1, "
+        "%2, %3, %4}; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with b256",
       "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with b128",
       "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT",
       true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_2<detail::guarded_st_L1_body_2_words::st_L1_evict_first_L2_cache_hint>(guard,
-      space_t<Space>{}, addr, value, policy);
-#else
-  return detail::guarded_st_L1_evict_first_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, value, policy);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "st.global.L1::evict_first.L2::cache_hint.b8 [%0], value_, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_first.L2::cache_hint.b16 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_first.L2::cache_hint.b32 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_first.L2::cache_hint.b64 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
+        "@guard_ st.global.L1::evict_first.L2::cache_hint.b128 [%0], value_, %3; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_last(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with b256", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with b128", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_1<detail::guarded_st_L1_body_1_words::st_L1_evict_last>(guard, space_t<Space>{},
-      addr, value);
-#else
-  return detail::guarded_st_L1_evict_last_written_out_1(guard, space_t<Space>{}, addr, value);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "st.global.L1::evict_last.b8 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b16 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b32 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::evict_last.b64 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
+        "@guard_ st.global.L1::evict_last.b128 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::evict_last.v4.b64 [%0], {%1, "
+        "%2, %3, %4}; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with b256",
       "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with b128",
       "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT",
       true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_2<detail::guarded_st_L1_body_2_words::st_L1_evict_last_L2_cache_hint>(guard,
-      space_t<Space>{}, addr, value, policy);
-#else
-  return detail::guarded_st_L1_evict_last_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, value, policy);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "st.global.L1::evict_last.L2::cache_hint.b8 [%0], value_, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_last.L2::cache_hint.b16 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_last.L2::cache_hint.b32 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::evict_last.L2::cache_hint.b64 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
+        "@guard_ st.global.L1::evict_last.L2::cache_hint.b128 [%0], value_, %3; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_no_allocate(bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with b256", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256",
       detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with b128", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_1<detail::guarded_st_L1_body_1_words::st_L1_no_allocate>(guard, space_t<Space>{},
-      addr, value);
-#else
-  return detail::guarded_st_L1_no_allocate_written_out_1(guard, space_t<Space>{}, addr, value);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %2, 0; @guard_ "
+        "st.global.L1::no_allocate.b8 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b16 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b32 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.global.L1::no_allocate.b64 [%0], %1; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %3, 0; "
+        "@guard_ st.global.L1::no_allocate.b128 [%0], value_; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ st.global.L1::no_allocate.v4.b64 [%0], {%1, "
+        "%2, %3, %4}; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with b256",
       "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", detail::is<'b', 256, detail::pointee<AddrPtr>>);
-  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments",
+  PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with b128",
       "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT",
       true);
-#if PTXGEN_CAN_SPLICE
-  return detail::guarded_st_L1_body_2<detail::guarded_st_L1_body_2_words::st_L1_no_allocate_L2_cache_hint>(guard,
-      space_t<Space>{}, addr, value, policy);
-#else
-  return detail::guarded_st_L1_no_allocate_L2_cache_hint_written_out_1(guard, space_t<Space>{}, addr, value, policy);
-#endif
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %1; setp.ne.b32 guard_, %3, 0; @guard_ "
+        "st.global.L1::no_allocate.L2::cache_hint.b8 [%0], value_, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::no_allocate.L2::cache_hint.b16 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::no_allocate.L2::cache_hint.b32 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ st.global.L1::no_allocate.L2::cache_hint.b64 "
+        "[%0], %1, %2; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
+    asm volatile("{ .reg .b128 value_; .reg .pred guard_; mov.b128 value_, {%1, %2}; setp.ne.b32 guard_, %4, 0; "
+        "@guard_ st.global.L1::no_allocate.L2::cache_hint.b128 [%0], value_, %3; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy),
+        "r"(detail::bit(guard))
+      : "memory");
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
+    auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
+        "st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5; }"
+      :
+      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(value_reg.r[2]),
+        "l"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard))
+      : "memory");
+  } else {
+    static_assert(detail::never<Space>,
+        "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
+        "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
+  }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_mmio(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>, "st takes sem_relaxed or sem_release here");
@@ -1138,7 +1345,7 @@ PTXGEN_DEVICE void st_mmio(
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE",
       Sem == dot_sem::release);
-  PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", "PTXGEN_HAS_ST_MMIO_WITH_B128",
+  PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with b128", "PTXGEN_HAS_ST_MMIO_WITH_B128",
       detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
 #if PTXGEN_CAN_SPLICE
@@ -1150,19 +1357,22 @@ PTXGEN_DEVICE void st_mmio(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b16 [%0], %1; "
+        "}", 3, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b32 [%0], %1; "
+        "}", 3, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; }", 3, Sem, Space)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ st.mmio%3.sys%4.b64 [%0], %1; "
+        "}", 3, Sem, Space)
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
@@ -1176,7 +1386,7 @@ PTXGEN_DEVICE void st_mmio(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
   }

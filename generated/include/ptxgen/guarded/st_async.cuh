@@ -17,7 +17,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_space Space>
 PTXGEN_DEVICE void st_async(
   bool guard, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
@@ -26,8 +26,8 @@ PTXGEN_DEVICE void st_async(
       "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments",
-      "PTXGEN_HAS_ST_ASYNC_WITH_B128", detail::is<'b', 128, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with b128", "PTXGEN_HAS_ST_ASYNC_WITH_B128",
+      detail::is<'b', 128, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
@@ -96,7 +96,7 @@ PTXGEN_DEVICE void st_async(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4, 8 or 16 bytes); see 'ptxgen show st.async'");
   }
@@ -107,9 +107,7 @@ PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, detail::pointee<AddrPtr> v
   return ::ptxgen::guarded::st_async(guard, space_t<dot_space::none>{}, addr, value, barrier);
 }
 
-template <
-  class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount>
 PTXGEN_DEVICE void st_async(
   bool guard, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
@@ -121,87 +119,87 @@ PTXGEN_DEVICE void st_async(
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::cluster) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(detail::as_generic(barrier)),
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(detail::as_generic(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
       :
-      : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier)),
+      : "l"(detail::as_generic(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "l"(detail::as_generic(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::generic) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "l"(detail::as_generic(barrier)), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "l"(detail::as_generic(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3]; }"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3]; }"
       :
-      : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier)),
+      : "r"(detail::as_cluster(addr)), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::as_cluster(barrier)),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 &&
       Space == dot_space::none) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5]; }"
       :
-      : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
+      : "r"(detail::as_cluster(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::as_cluster(barrier)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show "
         "st.async'");
@@ -213,9 +211,10 @@ PTXGEN_DEVICE void st_async(bool guard, AddrPtr addr, const ValueType (&value)[V
   return ::ptxgen::guarded::st_async(guard, space_t<dot_space::none>{}, addr, value, barrier);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::gpu, dot_scope::sys>, "st.async takes scope_gpu or scope_sys here");
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
@@ -315,10 +314,14 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
+#else
+  PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
+  return detail::refused<void>(guard, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, value);
+#endif
 }
 
 template <class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
@@ -327,11 +330,12 @@ PTXGEN_DEVICE auto st_async(Guard guard, AddrType addr, ValueType&& value, Other
 template <
   class SpaceType, class AddrType, class ValueType, class... Others, class Guard, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_async(Guard guard, SpaceType space, AddrType addr, ValueType&& value, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::st_async(guard, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::st_async(guard, space, addr,
+      detail::stored<detail::pointee<AddrType>>(value), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void st_async_mmio(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
@@ -386,14 +390,14 @@ PTXGEN_DEVICE void st_async_mmio(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Sem>,
         "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_async_mmio(Others...) {
+template <class... Others> PTXGEN_DEVICE void st_async_mmio(Others...) {
   PTXGEN_NEEDS_SM100_PTX870("st.async", "PTXGEN_HAS_ST_ASYNC_MMIO", true); }
 #endif
 

@@ -17,7 +17,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk(bool guard, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
@@ -28,7 +28,7 @@ PTXGEN_DEVICE void st_bulk(bool guard, AddrPtr addr, uint64_t size, n32_t<ValueI
     : "memory");
 }
 
-template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_bulk(bool guard, space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
       "st.bulk takes space_shared or space_generic here");
@@ -46,7 +46,7 @@ PTXGEN_DEVICE void st_bulk(bool guard, space_t<Space>, AddrPtr addr, uint64_t si
       : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
+    static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
 }
 
@@ -55,13 +55,13 @@ PTXGEN_DEVICE auto st_bulk(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st_bulk<Explicit...>(guard, detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 900)
 
-template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0>
 PTXGEN_DEVICE void st_bulk_size32(bool guard, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
@@ -72,7 +72,7 @@ PTXGEN_DEVICE void st_bulk_size32(bool guard, AddrPtr addr, uint32_t size, n32_t
     : "memory");
 }
 
-template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void st_bulk_size32(
   bool guard, space_t<Space>, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
@@ -91,7 +91,7 @@ PTXGEN_DEVICE void st_bulk_size32(
       : "l"(detail::as_generic(addr)), "r"(size), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
+    static_assert(detail::never<Space>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
 }
 
@@ -100,7 +100,7 @@ PTXGEN_DEVICE auto st_bulk_size32(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::st_bulk_size32<Explicit...>(guard, detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk_size32(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk_size32(Others...) {
   PTXGEN_NEEDS_SM100_PTX900("st.bulk", "PTXGEN_HAS_ST_BULK_SIZE32", true); }
 #endif
 

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class SavedType, detail::lazy Lazy = detail::on_call>
+template <class SavedType>
 PTXGEN_DEVICE void stackrestore(bool guard, SavedType saved) {
   PTXGEN_NEEDS_SM52_PTX730("stackrestore", "PTXGEN_HAS_STACKRESTORE", true);
   if constexpr (detail::is<'u', 32, SavedType>) {
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void stackrestore(bool guard, SavedType saved) {
       : "l"(detail::to<uint64_t>(saved)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(SavedType)>,
         "stackrestore has no form with these operand types (saved is u32 or u64); see 'ptxgen show stackrestore'");
   }
 }

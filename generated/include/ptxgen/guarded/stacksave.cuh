@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint64_t stacksave(Guard guard) {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", "PTXGEN_HAS_STACKSAVE", true);
   auto d = detail::fallback<uint64_t, uint64_t>(guard);
@@ -22,7 +22,7 @@ PTXGEN_DEVICE uint64_t stacksave(Guard guard) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t stacksave_u32(Guard guard) {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", "PTXGEN_HAS_STACKSAVE_U32", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

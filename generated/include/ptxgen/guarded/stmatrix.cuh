@@ -15,7 +15,7 @@
 
 namespace ptxgen::guarded {
 
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -23,73 +23,73 @@ PTXGEN_DEVICE void stmatrix_m8n8(bool guard, space_t<Space>, RowPtr row, const A
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_STMATRIX_M8N8", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.shared.b16 "
         "[%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.b16 [%0], "
         "{%1}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.shared.b16 "
         "[%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.b16 [%0], {%1, "
         "%2}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.b16 [%0], {%1, "
         "%2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.shared.b16 "
         "[%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.shared.b16 "
         "[%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.shared.b16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -107,7 +107,7 @@ template <class SpaceType, class RowType, class AType, class Guard, detail::if_h
 PTXGEN_DEVICE auto stmatrix_m8n8(Guard guard, SpaceType space, RowType row, AType&& a)
   PTXGEN_CALLS(::ptxgen::guarded::stmatrix_m8n8(guard, space, row, detail::input<0, true>(a)))
 
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -115,73 +115,73 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(bool guard, space_t<Space>, RowPtr row, c
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_STMATRIX_M8N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m8n8.x1.trans.b16 "
         "[%0], {%1}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m8n8.x2.trans.b16 "
         "[%0], {%1, %2}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m8n8.x4.trans.b16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -201,7 +201,7 @@ PTXGEN_DEVICE auto stmatrix_m8n8_trans(Guard guard, SpaceType space, RowType row
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
+template <class RowPtr, dot_space Space, class AType, int ACount>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
       "stmatrix takes space_shared or space_generic here");
@@ -209,73 +209,73 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(bool guard, space_t<Space>, RowPtr row, 
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ stmatrix.sync.aligned.m16n8.x1.trans.b8 "
         "[%0], {%1}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ stmatrix.sync.aligned.m16n8.x2.trans.b8 "
         "[%0], {%1, %2}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::shared) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::generic) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ stmatrix.sync.aligned.m16n8.x4.trans.b8 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "l"(detail::as_generic(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 1 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 2 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x2.trans.shared.b8 [%0], {%1, %2}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (ACount == 4 && Space == dot_space::none) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "stmatrix.sync.aligned.m16n8.x4.trans.shared.b8 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+      : "r"(detail::as_shared(row)), "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]),
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 "
         "elements); see 'ptxgen show stmatrix'");
   }
@@ -294,7 +294,8 @@ PTXGEN_DEVICE auto stmatrix_m16n8_trans(Guard guard, SpaceType space, RowType ro
   PTXGEN_CALLS(::ptxgen::guarded::stmatrix_m16n8_trans(guard, space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void stmatrix_m16n8_trans(
+  detail::any, detail::any, detail::any, detail::any = {}, Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
 #endif
 

@@ -7,8 +7,8 @@
 #include "../detail/formats.cuh"
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE AType sub(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -34,7 +34,8 @@ PTXGEN_DEVICE AType sub(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.u64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto d = detail::fallback<uint16_t, AType>(guard);
@@ -52,7 +53,8 @@ PTXGEN_DEVICE AType sub(Guard guard, AGiven a, BGiven b) {
     auto d = detail::fallback<uint64_t, AType>(guard);
     asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.s64 %0, %1, %2; }"
       : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -67,7 +69,7 @@ PTXGEN_DEVICE AType sub(Guard guard, AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
         "s16, s32, s64, f32 or f64); see 'ptxgen show sub'");
   }
@@ -77,7 +79,7 @@ template <
   class AGiven, class BGiven, class Guard, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable sub(Guard guard, AGiven&&, BGiven&&);
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_u8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.u8x4", "PTXGEN_HAS_SUB_U8X4", true);
@@ -88,7 +90,7 @@ PTXGEN_DEVICE AType sub_u8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.s8x4", "PTXGEN_HAS_SUB_S8X4", true);
@@ -99,7 +101,7 @@ PTXGEN_DEVICE AType sub_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_sat(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'s', 32, AType, BType>) {
     auto d = detail::fallback<uint32_t, AType>(guard);
@@ -114,12 +116,12 @@ PTXGEN_DEVICE AType sub_sat(Guard guard, AType a, BType b) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see 'ptxgen show sub'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_sat_u8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.u8x4", "PTXGEN_HAS_SUB_SAT_U8X4", true);
@@ -130,7 +132,7 @@ PTXGEN_DEVICE AType sub_sat_u8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_sat_s8x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.s8x4", "PTXGEN_HAS_SUB_SAT_S8X4", true);
@@ -141,7 +143,7 @@ PTXGEN_DEVICE AType sub_sat_s8x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", "PTXGEN_HAS_SUB_F32X2", true);
@@ -161,7 +163,7 @@ PTXGEN_DEVICE float sub_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", "PTXGEN_HAS_SUB_FTZ_F32X2", true);
@@ -181,7 +183,7 @@ PTXGEN_DEVICE float sub_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -196,12 +198,12 @@ PTXGEN_DEVICE AType sub_rn(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", "PTXGEN_HAS_SUB_RN_F32X2", true);
@@ -230,7 +232,7 @@ PTXGEN_DEVICE float sub_rn_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", "PTXGEN_HAS_SUB_RN_FTZ_F32X2", true);
@@ -250,7 +252,7 @@ PTXGEN_DEVICE float sub_rn_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rz(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -265,12 +267,12 @@ PTXGEN_DEVICE AType sub_rz(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2", true);
@@ -299,7 +301,7 @@ PTXGEN_DEVICE float sub_rz_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rz_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F32X2", true);
@@ -319,7 +321,7 @@ PTXGEN_DEVICE float sub_rz_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rm(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -334,12 +336,12 @@ PTXGEN_DEVICE AType sub_rm(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rm_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", "PTXGEN_HAS_SUB_RM_F32X2", true);
@@ -368,7 +370,7 @@ PTXGEN_DEVICE float sub_rm_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rm_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", "PTXGEN_HAS_SUB_RM_FTZ_F32X2", true);
@@ -388,7 +390,7 @@ PTXGEN_DEVICE float sub_rm_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rp(Guard guard, AType a, BType b) {
   if constexpr (detail::is<'f', 32, AType, BType>) {
     auto d = detail::fallback<float, AType>(guard);
@@ -403,12 +405,12 @@ PTXGEN_DEVICE AType sub_rp(Guard guard, AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rp_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", "PTXGEN_HAS_SUB_RP_F32X2", true);
@@ -437,7 +439,7 @@ PTXGEN_DEVICE float sub_rp_ftz(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rp_ftz_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", "PTXGEN_HAS_SUB_RP_FTZ_F32X2", true);
@@ -457,7 +459,7 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(Guard guard, float a, float b) {
   return d;
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -470,7 +472,7 @@ PTXGEN_DEVICE AType sub_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -483,7 +485,7 @@ PTXGEN_DEVICE AType sub_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -496,7 +498,7 @@ PTXGEN_DEVICE AType sub_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -509,7 +511,7 @@ PTXGEN_DEVICE AType sub_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -522,7 +524,7 @@ PTXGEN_DEVICE AType sub_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -535,7 +537,7 @@ PTXGEN_DEVICE AType sub_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -548,7 +550,7 @@ PTXGEN_DEVICE AType sub_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -561,7 +563,7 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -574,7 +576,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -587,7 +589,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -600,7 +602,7 @@ PTXGEN_DEVICE AType sub_rn_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -613,7 +615,7 @@ PTXGEN_DEVICE AType sub_rn_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_bf16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -626,7 +628,7 @@ PTXGEN_DEVICE AType sub_rn_bf16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_bf16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
@@ -639,7 +641,7 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -652,7 +654,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -665,7 +667,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -678,7 +680,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -691,7 +693,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -704,7 +706,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
@@ -717,7 +719,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -730,7 +732,7 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -743,7 +745,7 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -756,7 +758,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -769,7 +771,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -782,7 +784,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -795,7 +797,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -808,7 +810,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -821,7 +823,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -834,7 +836,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
@@ -847,35 +849,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-      "sub: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class Result = uint32_t, class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-      "sub: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
-  auto d = detail::fallback<uint32_t, Result>(guard);
-  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2; }"
-    : "+r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-  return detail::to<Result>(d);
-}
-
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -888,7 +862,7 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -903,7 +877,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -918,7 +892,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -933,7 +907,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -949,7 +923,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -962,7 +936,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -977,7 +951,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -992,7 +966,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1005,7 +979,7 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1020,7 +994,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1035,7 +1009,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1051,7 +1025,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1064,7 +1038,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1079,7 +1053,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1093,7 +1067,7 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1109,7 +1083,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1125,7 +1099,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1141,7 +1115,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1158,7 +1132,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1172,7 +1146,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b)
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1188,7 +1162,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1204,7 +1178,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1218,7 +1192,7 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1234,7 +1208,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1250,7 +1224,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1267,7 +1241,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1281,7 +1255,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b)
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1297,7 +1271,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1310,7 +1284,7 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1325,7 +1299,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1340,7 +1314,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1355,7 +1329,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1371,7 +1345,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1384,7 +1358,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1399,7 +1373,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1414,7 +1388,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1427,7 +1401,7 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1442,7 +1416,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1457,7 +1431,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1473,7 +1447,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1486,7 +1460,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1501,7 +1475,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
@@ -1515,7 +1489,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(Guard guard, AType a, BType b
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType>,
@@ -1531,7 +1505,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1547,7 +1521,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1563,7 +1537,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1580,7 +1554,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
@@ -1594,7 +1568,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(Guard guard, AType a, BType
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1610,7 +1584,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(Guard guard, AType a, BType 
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType>,
@@ -1626,7 +1600,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
@@ -1640,7 +1614,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(Guard guard, AType a, BType b
   return detail::to<AType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType>,
@@ -1656,7 +1630,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType>,
@@ -1672,7 +1646,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
@@ -1689,7 +1663,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(Guard guard, AType a, BType b
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
@@ -1703,7 +1677,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(Guard guard, AType a, BType
   return detail::to<BType>(d);
 }
 
-template <class AType, class BType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class Guard>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, AType>,
@@ -1721,7 +1695,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(Guard guard, AType a, BType 
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1733,7 +1707,7 @@ PTXGEN_DEVICE float sub_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1745,7 +1719,7 @@ PTXGEN_DEVICE float sub_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1757,7 +1731,7 @@ PTXGEN_DEVICE float sub_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1769,7 +1743,7 @@ PTXGEN_DEVICE float sub_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rn_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1781,7 +1755,7 @@ PTXGEN_DEVICE float sub_rn_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rn_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1793,7 +1767,7 @@ PTXGEN_DEVICE float sub_rn_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rn_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1805,7 +1779,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1817,7 +1791,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rz_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1829,7 +1803,7 @@ PTXGEN_DEVICE float sub_rz_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rz_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1841,7 +1815,7 @@ PTXGEN_DEVICE float sub_rz_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rz_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1853,7 +1827,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1865,7 +1839,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rm_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1877,7 +1851,7 @@ PTXGEN_DEVICE float sub_rm_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rm_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1889,7 +1863,7 @@ PTXGEN_DEVICE float sub_rm_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rm_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1901,7 +1875,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1913,7 +1887,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rp_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1925,7 +1899,7 @@ PTXGEN_DEVICE float sub_rp_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rp_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1937,7 +1911,7 @@ PTXGEN_DEVICE float sub_rp_f32_bf16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rp_sat_f32_f16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "sub: a must be f16, not another floating format");
@@ -1949,7 +1923,7 @@ PTXGEN_DEVICE float sub_rp_sat_f32_f16(Guard guard, AType a, float b) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Guard guard, AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "sub: a must be bf16, not another floating format");
@@ -1962,46 +1936,83 @@ PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Guard guard, AType a, float b) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_BF16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
+template <class... Others> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+template <class Result = uint32_t, class AType, class BType, class Guard>
+PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+      "sub: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+template <class Result = uint32_t, class AType, class BType, class Guard>
+PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Guard guard, AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+      "sub: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
+  auto d = detail::fallback<uint32_t, Result>(guard);
+  asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2; }"
+    : "+r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+  return detail::to<Result>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true); return {}; }
+template <class Result = uint32_t, class... Others> PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("sub", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -8,10 +8,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_suld_b_body_1.cuh"
-#include "../detail/shared/guarded_suld_b_body_2.cuh"
-#include "../detail/shared/guarded_suld_b_body_3.cuh"
-#include "../detail/shared/guarded_suld_b_body_4.cuh"
 #include "../detail/tags/cop.cuh"
 #include "../detail/tags/surface_bounds.cuh"
 
@@ -22,7 +20,7 @@
 
 namespace ptxgen::guarded {
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -72,7 +70,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(DType)>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes); see 'ptxgen show suld'");
   }
@@ -81,8 +79,7 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType& d, uint64_t surface, const int32
 #endif
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -94,79 +91,79 @@ PTXGEN_DEVICE void suld_b_1d(bool guard, DType (&d)[DCount], uint64_t surface, c
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
           "%4, 0; @guard_ suld.b.1d%5.v2.b8%6 {d_0, d_1}, [%2, {%3}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1; }", 5, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b16%6 {%0, %1}, "
         "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1])
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b32%6 {%0, %1}, "
         "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d%5.v2.b64%6 {%0, %1}, "
         "[%2, {%3}]; }", 5, CopHint, SurfaceBoundsHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1])
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
-          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, [%4, "
-          "{%5}];\n\t"
+          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b8%8 {d_0, d_1, d_2, d_3}, "
+          "[%4, {%5}];\n\t"
       "cvt.u16.u8 %0, d_0;\n\t"
       "cvt.u16.u8 %1, d_1;\n\t"
       "cvt.u16.u8 %2, d_2;\n\t"
       "cvt.u16.u8 %3, d_3; }", 7, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b16%8 {%0, %1, "
         "%2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3])
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d%7.v4.b32%8 {%0, %1, "
         "%2, %3}, [%4, {%5}]; }", 7, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
         "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
@@ -181,7 +178,7 @@ template <
 PTXGEN_DEVICE auto suld_b_1d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_1d(guard, d, surface, detail::input<1>(coords), others...))
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -192,15 +189,55 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType& d, uint64_t surface, const int32
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_2d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "suld.b.2d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_; }", 5, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b16%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    auto d_reg = detail::to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b32%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    auto d_reg = detail::to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.2d%5.b64%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_2d_written_out_1(guard, d, surface, coords, Hints{}...);
 #endif
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -211,8 +248,83 @@ PTXGEN_DEVICE void suld_b_2d(bool guard, DType (&d)[DCount], uint64_t surface, c
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_2<detail::guarded_suld_b_body_2_words::suld_b_2d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
+          "%5, 0; @guard_ suld.b.2d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1; }", 6, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b16%7 {%0, %1}, "
+        "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b32%7 {%0, %1}, "
+        "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d%6.v2.b64%7 {%0, %1}, "
+        "[%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
+          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, "
+          "[%4, {%5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b16%9 {%0, %1, "
+        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d%8.v4.b32%9 {%0, %1, "
+        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_2d_written_out_2(guard, d, surface, coords, Hints{}...);
 #endif
@@ -224,7 +336,7 @@ template <
 PTXGEN_DEVICE auto suld_b_2d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_2d(guard, d, surface, detail::input<2>(coords), others...))
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -235,15 +347,55 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType& d, uint64_t surface, const int32
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_3<detail::guarded_suld_b_body_3_words::suld_b_3d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "suld.b.3d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_; }", 7, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b16%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    auto d_reg = detail::to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b32%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    auto d_reg = detail::to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.3d%7.b64%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_3d_written_out_1(guard, d, surface, coords, Hints{}...);
 #endif
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -254,7 +406,7 @@ PTXGEN_DEVICE void suld_b_3d(bool guard, DType (&d)[DCount], uint64_t surface, c
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_4<detail::guarded_suld_b_body_4_words::suld_b_3d>(guard, d, surface, coords,
+  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_3d>(guard, d, surface, coords,
       Hints{}...);
 #else
   return detail::guarded_suld_b_3d_written_out_2(guard, d, surface, coords, Hints{}...);
@@ -267,7 +419,7 @@ template <
 PTXGEN_DEVICE auto suld_b_3d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_3d(guard, d, surface, detail::input<4>(coords), others...))
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -278,15 +430,55 @@ PTXGEN_DEVICE void suld_b_a1d(bool guard, DType& d, uint64_t surface, const int3
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_a1d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ "
+          "suld.b.a1d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
+      "cvt.u16.u8 %0, d_; }", 5, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b16%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    auto d_reg = detail::to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b32%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    auto d_reg = detail::to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.a1d%5.b64%6 %0, [%1, "
+        "{%2, %3}]; }", 5, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_a1d_written_out_1(guard, d, surface, coords, Hints{}...);
 #endif
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -298,8 +490,83 @@ PTXGEN_DEVICE void suld_b_a1d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_2<detail::guarded_suld_b_body_2_words::suld_b_a1d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
+          "%5, 0; @guard_ suld.b.a1d%6.v2.b8%7 {d_0, d_1}, [%2, {%3, %4}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1; }", 6, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b16%7 {%0, "
+        "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b32%7 {%0, "
+        "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d%6.v2.b64%7 {%0, "
+        "%1}, [%2, {%3, %4}]; }", 6, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
+          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b8%9 {d_0, d_1, d_2, d_3}, "
+          "[%4, {%5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b16%9 {%0, %1, "
+        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d%8.v4.b32%9 {%0, %1, "
+        "%2, %3}, [%4, {%5, %6}]; }", 8, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else {
+    static_assert(detail::never<DCount>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_a1d_written_out_2(guard, d, surface, coords, Hints{}...);
 #endif
@@ -311,7 +578,7 @@ template <
 PTXGEN_DEVICE auto suld_b_a1d(Guard guard, DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::suld_b_a1d(guard, d, surface, detail::input<2>(coords), others...))
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -322,15 +589,55 @@ PTXGEN_DEVICE void suld_b_a2d(bool guard, DType& d, uint64_t surface, const int3
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_3<detail::guarded_suld_b_body_3_words::suld_b_a2d>(guard, d, surface, coords,
-      Hints{}...);
+  if constexpr (sizeof(DType) == 1) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %6, 0; @guard_ "
+          "suld.b.a2d%7.b8%8 d_, [%1, {%2, %3, %4, %5}];\n\t"
+      "cvt.u16.u8 %0, d_; }", 7, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2) {
+    auto d_reg = detail::to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b16%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4) {
+    auto d_reg = detail::to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b32%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8) {
+    auto d_reg = detail::to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.a2d%7.b64%8 %0, [%1, "
+        "{%2, %3, %4, %5}]; }", 7, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<sizeof(DType)>,
+        "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
+        "bytes); see 'ptxgen show suld'");
+  }
 #else
   return detail::guarded_suld_b_a2d_written_out_1(guard, d, surface, coords, Hints{}...);
 #endif
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -342,7 +649,7 @@ PTXGEN_DEVICE void suld_b_a2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "suld takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_suld_b_body_4<detail::guarded_suld_b_body_4_words::suld_b_a2d>(guard, d, surface, coords,
+  return detail::guarded_suld_b_body_1<detail::guarded_suld_b_body_1_words::suld_b_a2d>(guard, d, surface, coords,
       Hints{}...);
 #else
   return detail::guarded_suld_b_a2d_written_out_2(guard, d, surface, coords, Hints{}...);

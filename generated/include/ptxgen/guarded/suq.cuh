@@ -61,7 +61,7 @@ PTXGEN_DEVICE uint32_t suq_channel_order(Guard guard, uint64_t surface) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t suq_array_size(Guard guard, uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", "PTXGEN_HAS_SUQ_ARRAY_SIZE", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -72,7 +72,7 @@ PTXGEN_DEVICE uint32_t suq_array_size(Guard guard, uint64_t surface) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t suq_memory_layout(Guard guard, uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", "PTXGEN_HAS_SUQ_MEMORY_LAYOUT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

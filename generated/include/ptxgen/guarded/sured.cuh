@@ -19,8 +19,7 @@
 namespace ptxgen::guarded {
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_1d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -30,10 +29,9 @@ PTXGEN_DEVICE void sured_b_1d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SURED_B_1D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with s64", "PTXGEN_HAS_SURED_B_1D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.b%4.1d.u32%5 [%0, {%1}], "
@@ -71,7 +69,7 @@ PTXGEN_DEVICE void sured_b_1d(
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -83,12 +81,12 @@ PTXGEN_DEVICE void sured_b_1d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_b_1d(guard, op, surface, detail::input<1>(coords), others...))
+PTXGEN_DEVICE void sured_b_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_b_1d(guard, op, surface, detail::input<1>(coords), others...);
+}
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_2d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -98,10 +96,9 @@ PTXGEN_DEVICE void sured_b_2d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SURED_B_2D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with s64", "PTXGEN_HAS_SURED_B_2D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.b%5.2d.u32%6 [%0, {%1, "
@@ -139,7 +136,7 @@ PTXGEN_DEVICE void sured_b_2d(
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -151,12 +148,12 @@ PTXGEN_DEVICE void sured_b_2d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_b_2d(guard, op, surface, detail::input<2>(coords), others...))
+PTXGEN_DEVICE void sured_b_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_b_2d(guard, op, surface, detail::input<2>(coords), others...);
+}
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_3d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -166,10 +163,9 @@ PTXGEN_DEVICE void sured_b_3d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SM50_PTX810",
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with u64 and op_max or op_min", "PTXGEN_HAS_SM50_PTX810",
       detail::in<Op, dot_op::max, dot_op::min> && detail::is<'u', 64, ValueType>);
-  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SURED_B_3D_WITH_S64",
-      detail::is<'s', 64, ValueType>);
+  PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with s64", "PTXGEN_HAS_SURED_B_3D_WITH_S64", detail::is<'s', 64, ValueType>);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.b%7.3d.u32%8 [%0, {%1, "
@@ -212,7 +208,7 @@ PTXGEN_DEVICE void sured_b_3d(
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 "
         "or any type of 4 bytes); see 'ptxgen show sured'");
   }
@@ -224,12 +220,12 @@ PTXGEN_DEVICE void sured_b_3d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_b_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_b_3d(guard, op, surface, detail::input<4>(coords), others...))
+PTXGEN_DEVICE void sured_b_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_b_3d(guard, op, surface, detail::input<4>(coords), others...);
+}
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_1d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -239,7 +235,7 @@ PTXGEN_DEVICE void sured_p_1d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with b64", "PTXGEN_HAS_SURED_P_1D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sured.p%4.1d.b32%5 [%0, {%1}], "
@@ -256,7 +252,7 @@ PTXGEN_DEVICE void sured_p_1d(
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -268,12 +264,12 @@ PTXGEN_DEVICE void sured_p_1d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_p_1d(guard, op, surface, detail::input<1>(coords), others...))
+PTXGEN_DEVICE void sured_p_1d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_p_1d(guard, op, surface, detail::input<1>(coords), others...);
+}
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_2d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -283,7 +279,7 @@ PTXGEN_DEVICE void sured_p_2d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with b64", "PTXGEN_HAS_SURED_P_2D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sured.p%5.2d.b32%6 [%0, {%1, "
@@ -300,7 +296,7 @@ PTXGEN_DEVICE void sured_p_2d(
         PTXGEN_TEXT(Op), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -312,12 +308,12 @@ PTXGEN_DEVICE void sured_p_2d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_p_2d(guard, op, surface, detail::input<2>(coords), others...))
+PTXGEN_DEVICE void sured_p_2d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_p_2d(guard, op, surface, detail::input<2>(coords), others...);
+}
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_3d(
   bool guard, op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -327,7 +323,7 @@ PTXGEN_DEVICE void sured_p_3d(
       "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
+  PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with b64", "PTXGEN_HAS_SURED_P_3D_WITH_B64", sizeof(ValueType) == 8);
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sured.p%7.3d.b32%8 [%0, {%1, "
@@ -346,7 +342,7 @@ PTXGEN_DEVICE void sured_p_3d(
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 "
         "bytes); see 'ptxgen show sured'");
   }
@@ -358,8 +354,9 @@ PTXGEN_DEVICE void sured_p_3d(
 template <
   class OpType, class SurfaceType, class CoordsType, class... Others, class Guard,
   detail::if_held<CoordsType&&> = 0>
-PTXGEN_DEVICE auto sured_p_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::sured_p_3d(guard, op, surface, detail::input<4>(coords), others...))
+PTXGEN_DEVICE void sured_p_3d(Guard guard, OpType op, SurfaceType surface, CoordsType&& coords, Others... others) {
+  return ::ptxgen::guarded::sured_p_3d(guard, op, surface, detail::input<4>(coords), others...);
+}
 
 } // namespace ptxgen::guarded
 #endif

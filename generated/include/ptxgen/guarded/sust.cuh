@@ -8,10 +8,6 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
-#include "../detail/shared/guarded_sust_b_body_1.cuh"
-#include "../detail/shared/guarded_sust_b_body_2.cuh"
-#include "../detail/shared/guarded_sust_b_body_3.cuh"
-#include "../detail/shared/guarded_sust_b_body_4.cuh"
 #include "../detail/tags/cop.cuh"
 #include "../detail/tags/surface_bounds.cuh"
 
@@ -22,9 +18,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -64,7 +58,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(ValueType)>,
         "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
         "or 8 bytes); see 'ptxgen show sust'");
   }
@@ -73,9 +67,7 @@ PTXGEN_DEVICE void sust_b_1d(bool guard, uint64_t surface, const int32_t (&coord
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d(
   bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -88,65 +80,65 @@ PTXGEN_DEVICE void sust_b_1d(
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, "
         "%3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b8%6 [%0, {%1}], {value_0, value_1}; }", 5, CopHint,
         SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b16%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b32%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
+    auto [value_reg] = detail::each_to<uint64_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d%5.v2.b64%6 [%0, "
         "{%1}], {%2, %3}; }", 5, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, "
         "%3; cvt.u8.u16 value_2, %4; cvt.u8.u16 value_3, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b8%8 "
         "[%0, {%1}], {value_0, value_1, value_2, value_3}; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b16%8 [%0, "
         "{%1}], {%2, %3, %4, %5}; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]),
-        "h"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d%7.v4.b32%8 [%0, "
         "{%1}], {%2, %3, %4, %5}; }", 7, CopHint, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
         "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
@@ -165,9 +157,7 @@ PTXGEN_DEVICE auto sust_b_1d(
   Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_1d(guard, surface, detail::input<1>(coords), value, others...))
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -178,16 +168,45 @@ PTXGEN_DEVICE void sust_b_2d(bool guard, uint64_t surface, const int32_t (&coord
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_1<detail::guarded_sust_b_body_1_words::sust_b_2d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, "
+        "0; @guard_ sust.b.2d%5.b8%6 [%0, {%1, %2}], value_; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b16%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b32%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.2d%5.b64%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_2d_written_out_1(guard, surface, coords, value, Hints{}...);
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -199,8 +218,69 @@ PTXGEN_DEVICE void sust_b_2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_2<detail::guarded_sust_b_body_2_words::sust_b_2d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
+        "%4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1}; }", 6, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b16%7 [%0, {%1, "
+        "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b32%7 [%0, {%1, "
+        "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d%6.v2.b64%7 [%0, {%1, "
+        "%2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
+        "%4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b8%9 "
+        "[%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b16%9 [%0, {%1, "
+        "%2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d%8.v4.b32%9 [%0, {%1, "
+        "%2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_2d_written_out_2(guard, surface, coords, value, Hints{}...);
 #endif
@@ -216,9 +296,7 @@ PTXGEN_DEVICE auto sust_b_2d(
   Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_2d(guard, surface, detail::input<2>(coords), value, others...))
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -229,16 +307,49 @@ PTXGEN_DEVICE void sust_b_3d(bool guard, uint64_t surface, const int32_t (&coord
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_3<detail::guarded_sust_b_body_3_words::sust_b_3d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, "
+        "0; @guard_ sust.b.3d%7.b8%8 [%0, {%1, %2, %3, %4}], value_; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b16%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b32%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.3d%7.b64%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_3d_written_out_1(guard, surface, coords, value, Hints{}...);
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -250,8 +361,72 @@ PTXGEN_DEVICE void sust_b_3d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_4<detail::guarded_sust_b_body_4_words::sust_b_3d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
+        "%6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1}; }", 8,
+        CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b16%9 [%0, {%1, "
+        "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b32%9 [%0, {%1, "
+        "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d%8.v2.b64%9 [%0, {%1, "
+        "%2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
+        "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
+        "%6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b8%11 "
+        "[%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b16%11 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d%10.v4.b32%11 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_3d_written_out_2(guard, surface, coords, value, Hints{}...);
 #endif
@@ -267,9 +442,7 @@ PTXGEN_DEVICE auto sust_b_3d(
   Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_3d(guard, surface, detail::input<4>(coords), value, others...))
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -280,16 +453,45 @@ PTXGEN_DEVICE void sust_b_a1d(bool guard, uint64_t surface, const int32_t (&coor
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_1<detail::guarded_sust_b_body_1_words::sust_b_a1d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %3; setp.ne.b32 guard_, %4, "
+        "0; @guard_ sust.b.a1d%5.b8%6 [%0, {%1, %2}], value_; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b16%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b32%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.a1d%5.b64%6 [%0, {%1, "
+        "%2}], %3; }", 5, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_a1d_written_out_1(guard, surface, coords, value, Hints{}...);
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -301,8 +503,69 @@ PTXGEN_DEVICE void sust_b_a1d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_2<detail::guarded_sust_b_body_2_words::sust_b_a1d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
+        "%4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b8%7 [%0, {%1, %2}], {value_0, value_1}; }", 6, CopHint,
+        SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b16%7 [%0, "
+        "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b32%7 [%0, "
+        "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d%6.v2.b64%7 [%0, "
+        "{%1, %2}], {%3, %4}; }", 6, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, "
+        "%4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b8%9 "
+        "[%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b16%9 [%0, "
+        "{%1, %2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]),
+        "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d%8.v4.b32%9 [%0, "
+        "{%1, %2}], {%3, %4, %5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_a1d_written_out_2(guard, surface, coords, value, Hints{}...);
 #endif
@@ -318,9 +581,7 @@ PTXGEN_DEVICE auto sust_b_a1d(
   Guard guard, SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::sust_b_a1d(guard, surface, detail::input<2>(coords), value, others...))
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -331,16 +592,49 @@ PTXGEN_DEVICE void sust_b_a2d(bool guard, uint64_t surface, const int32_t (&coor
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_3<detail::guarded_sust_b_body_3_words::sust_b_a2d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_; .reg .pred guard_; cvt.u8.u16 value_, %5; setp.ne.b32 guard_, %6, "
+        "0; @guard_ sust.b.a2d%7.b8%8 [%0, {%1, %2, %3, %4}], value_; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b16%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "h"(detail::to<uint16_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b32%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8) {
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.a2d%7.b64%8 [%0, {%1, "
+        "%2, %3, %4}], %5; }", 7, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<sizeof(ValueType)>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_a2d_written_out_1(guard, surface, coords, value, Hints{}...);
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -352,8 +646,72 @@ PTXGEN_DEVICE void sust_b_a2d(
   static_assert(SurfaceBoundsHint != dot_surface_bounds::none,
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_sust_b_body_4<detail::guarded_sust_b_body_4_words::sust_b_a2d>(guard, surface, coords, value,
-      Hints{}...);
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
+        "%6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b8%9 [%0, {%1, %2, %3, %4}], {value_0, value_1}; }", 8,
+        CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b16%9 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b32%9 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d%8.v2.b64%9 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6}; }", 8, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]),
+        "l"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, "
+        "%6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b8%11 "
+        "[%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b16%11 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]),
+        "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d%10.v4.b32%11 [%0, "
+        "{%1, %2, %3, %4}], {%5, %6, %7, %8}; }", 10, CopHint, SurfaceBoundsHint)
+      :
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
+        PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<ValueCount>,
+        "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 "
+        "or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+  }
 #else
   return detail::guarded_sust_b_a2d_written_out_2(guard, surface, coords, value, Hints{}...);
 #endif
@@ -378,7 +736,8 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
       "sust takes bounds_trap, bounds_clamp or bounds_zero here");
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
-  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.p.1d.b32%4 [%0, {%1}], %2; }", 4, SurfaceBoundsHint)
+  asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ sust.p.1d.b32%4 [%0, {%1}], %2; "
+      "}", 4, SurfaceBoundsHint)
     :
     : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)),
       PTXGEN_TEXT(SurfaceBoundsHint)
@@ -388,9 +747,7 @@ PTXGEN_DEVICE void sust_p_1d(bool guard, uint64_t surface, const int32_t (&coord
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_1d(
   bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -401,23 +758,23 @@ PTXGEN_DEVICE void sust_p_1d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.1d.v2.b32%5 [%0, {%1}], "
         "{%2, %3}; }", 5, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.1d.v4.b32%7 [%0, {%1}], "
         "{%2, %3, %4, %5}; }", 7, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }
@@ -456,9 +813,7 @@ PTXGEN_DEVICE void sust_p_2d(bool guard, uint64_t surface, const int32_t (&coord
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_2d(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -469,23 +824,23 @@ PTXGEN_DEVICE void sust_p_2d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.p.2d.v2.b32%6 [%0, {%1, "
         "%2}], {%3, %4}; }", 6, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.2d.v4.b32%8 [%0, {%1, "
         "%2}], {%3, %4, %5, %6}; }", 8, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]),
-        "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]),
+        "r"(value_reg[3]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }
@@ -524,9 +879,7 @@ PTXGEN_DEVICE void sust_p_3d(bool guard, uint64_t surface, const int32_t (&coord
 #endif
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_3d(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -537,24 +890,24 @@ PTXGEN_DEVICE void sust_p_3d(
   static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.3d.v2.b32%8 [%0, {%1, "
         "%2, %3, %4}], {%5, %6}; }", 8, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.p.3d.v4.b32%10 [%0, {%1, "
         "%2, %3, %4}], {%5, %6, %7, %8}; }", 10, SurfaceBoundsHint)
       :
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]),
-        "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)),
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]),
+        "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValueCount>,
         "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); "
         "see 'ptxgen show sust'");
   }

@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType szext_clamp(Guard guard, AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.clamp", "PTXGEN_HAS_SZEXT_CLAMP", true);
   if constexpr (detail::is<'u', 32, AType>) {
@@ -27,12 +27,12 @@ PTXGEN_DEVICE AType szext_clamp(Guard guard, AType a, uint32_t width) {
       : "r"(detail::to<uint32_t>(a)), "r"(width), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType szext_wrap(Guard guard, AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.wrap", "PTXGEN_HAS_SZEXT_WRAP", true);
   if constexpr (detail::is<'u', 32, AType>) {
@@ -48,7 +48,7 @@ PTXGEN_DEVICE AType szext_wrap(Guard guard, AType a, uint32_t width) {
       : "r"(detail::to<uint32_t>(a)), "r"(width), "r"(detail::bit(guard)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }

@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE float tanh_approx(Guard guard, float a) {
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", "PTXGEN_HAS_TANH_APPROX", true);
   auto d = detail::fallback<float, float>(guard);
@@ -22,7 +22,7 @@ PTXGEN_DEVICE float tanh_approx(Guard guard, float a) {
   return d;
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType tanh_approx_f16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16, not another floating format");
@@ -34,7 +34,7 @@ PTXGEN_DEVICE AType tanh_approx_f16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType tanh_approx_f16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>, "tanh: a must be f16x2, not another floating format");
@@ -46,7 +46,7 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType tanh_approx_bf16(Guard guard, AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16, not another floating format");
@@ -58,7 +58,7 @@ PTXGEN_DEVICE AType tanh_approx_bf16(Guard guard, AType a) {
   return detail::to<AType>(d);
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(Guard guard, AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>, "tanh: a must be bf16x2, not another floating format");

@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
@@ -36,7 +36,7 @@ PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, DstPtr dst, 
       : "memory");
 }
 
-template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
@@ -58,13 +58,13 @@ PTXGEN_DEVICE void tcgen05_alloc(bool guard, cta_group_t<CtaGroup>, space_t<Spac
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
-template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
       "tcgen05.alloc: what dst points to must be any type of 4 bytes");
@@ -85,7 +85,7 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(bool guard, cta_group_t<CtaGroup>, Ds
       : "memory");
 }
 
-template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
   static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
@@ -108,7 +108,7 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true); }
 #endif
 

@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -37,7 +37,7 @@ PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, BarPtr bar)
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -58,7 +58,7 @@ PTXGEN_DEVICE void tcgen05_commit(bool guard, cta_group_t<CtaGroup>, space_t<Spa
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(bool guard, cta_group_t<CtaGroup>, B
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_multicast(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -103,15 +103,15 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
+  ::ptxgen::guarded::tcgen05_commit(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -132,7 +132,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(bool guard, cta_group_t<CtaGroup
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -155,7 +155,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
       "tcgen05.commit: what bar points to must be any type of 8 bytes");
@@ -177,7 +177,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(bool guard, ct
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -200,7 +200,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -209,19 +209,21 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 "
+        "[%0], %1; }"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 "
+        "[%0], %1; }"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask), "r"(detail::bit(guard))
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -245,7 +247,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   bool guard, cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
@@ -254,19 +256,21 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 "
+        "[%0], %1; }"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 "
+        "[%0], %1; }"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask), "r"(detail::bit(guard))
       : "memory");
 }
 
-template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   bool guard, cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
   static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
@@ -276,27 +280,30 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 "
+        "[%0], %1; }"
       :
       : "l"(detail::as_generic(bar)), "r"(mask), "r"(detail::bit(guard))
       : "memory");
   else
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
-        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1; }"
+        "tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 "
+        "[%0], %1; }"
       :
       : "l"(detail::as_generic(bar)), "r"(mask), "r"(detail::bit(guard))
       : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
+  ::ptxgen::guarded::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
+  Others...) {
+  ::ptxgen::guarded::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

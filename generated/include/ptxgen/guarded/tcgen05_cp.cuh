@@ -16,7 +16,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -90,7 +90,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -110,7 +110,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -130,7 +130,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -167,7 +167,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -187,7 +187,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -206,7 +206,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -226,7 +226,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -246,7 +246,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -265,7 +265,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -285,7 +285,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -305,7 +305,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -324,7 +324,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -344,7 +344,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
       : "memory");
 }
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr,
   detail::tcgen05_matrix_descriptor_operand source) {
@@ -365,42 +365,42 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::guarded::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

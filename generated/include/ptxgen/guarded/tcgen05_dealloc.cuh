@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
@@ -34,13 +34,13 @@ PTXGEN_DEVICE void tcgen05_dealloc(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
   bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE",
@@ -60,7 +60,7 @@ PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true); }
 #endif
 

@@ -10,6 +10,7 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/operands/tmem_address.cuh"
 #include "../detail/shared/guarded_tcgen05_ld_16x128b_body_1.cuh"
 #include "../detail/shared/guarded_tcgen05_ld_16x256b_body_2.cuh"
@@ -29,164 +30,170 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
   if constexpr (DCount == 1) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, "
         "[%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x2.b32 {%0, "
         "%1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x4.b32 {%0, "
         "%1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, "
         "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "
+        ""}, [%16]; }"
+      : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "
+        ""}, [%32]; }"
+      : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "
+        ""}, [%64]; }"
+      : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
-      : PTXGEN_EACH_128("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "
+        ""}, [%128]; }"
+      : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
         "show tcgen05.ld'");
   }
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x64b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x64b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x64b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x64b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x2.pack::16b.b32 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
+      : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
+      : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
+      : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x64b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
-      : PTXGEN_EACH_128("+r", d_reg.r)
+      : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
         "show tcgen05.ld'");
   }
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x64b_pack_16b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x64b_pack_16b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x64b_pack_16b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
@@ -198,10 +205,11 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(bool guard, DType (&d)[DCount], detail::tm
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x128b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x128b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x128b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x128b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B",
@@ -214,10 +222,11 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(bool guard, DType (&d)[DCount], d
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x128b_pack_16b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x128b_pack_16b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x128b_pack_16b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
@@ -229,10 +238,11 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(bool guard, DType (&d)[DCount], detail::tm
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x256b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x256b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x256b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x256b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B",
@@ -245,167 +255,174 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(bool guard, DType (&d)[DCount], d
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x256b_pack_16b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x256b_pack_16b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x256b_pack_16b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
   if constexpr (DCount == 1) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, "
         "[%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x2.b32 {%0, "
         "%1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x4.b32 {%0, "
         "%1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, "
         "%1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "
+        ""}, [%16]; }"
+      : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "
+        ""}, [%32]; }"
+      : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "
+        ""}, [%64]; }"
+      : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
-      : PTXGEN_EACH_128("+r", d_reg.r)
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "
+        ""}, [%128]; }"
+      : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
         "show tcgen05.ld'");
   }
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_32x32b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_32x32b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_32x32b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_32x32b(guard, detail::output<0, true>(d), others...);
+}
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B",
       true);
   if constexpr (DCount == 1) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x2.pack::16b.b32 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16]; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
+      : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32]; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
+      : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64]; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
+      : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
         "tcgen05.ld.sync.aligned.32x32b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128]; }"
-      : PTXGEN_EACH_128("+r", d_reg.r)
+      : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
         "show tcgen05.ld'");
   }
 }
 
 template <class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_32x32b_pack_16b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_32x32b_pack_16b(guard, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_32x32b_pack_16b(guard, detail::output<0, true>(d), others...);
+}
 
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
   bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
@@ -419,10 +436,12 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
 }
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x32bx2(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x32bx2<Explicit...>(guard, detail::output<0, true>(d), detail::plain(others)...))
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x32bx2<Explicit...>(guard, detail::output<0, true>(d),
+      detail::plain(others)...);
+}
 
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
   bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
@@ -437,795 +456,808 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
 }
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_16x32bx2_pack_16b(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_16x32bx2_pack_16b<Explicit...>(guard, detail::output<0, true>(d), detail::plain(others)...))
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Guard guard, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_16x32bx2_pack_16b<Explicit...>(guard, detail::output<0, true>(d),
+      detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_16x64b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_16x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_16x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_32x32b(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_16x32bx2(sizeof(Others)...); }
 #endif
 
-template <dot_op Op, class DType, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class DType, int DCount, class Guard>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(
   Guard guard, op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%0, %1}, %2, [%3]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.max.u32 {%0, %1}, %2, [%3]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.min.s32 {%0, %1}, %2, [%3]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.max.s32 {%0, %1}, %2, [%3]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {%0, %1}, %2, [%3]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x2.max.f32 {%0, %1}, %2, [%3]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.min.u32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.max.u32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.min.s32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.max.s32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.min.f32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x4.max.f32 {%0, %1, %2, %3}, %4, [%5]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-          "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+          "+f"(d_reg[6]), "+f"(d_reg[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9]; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-          "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+          "+f"(d_reg[6]), "+f"(d_reg[7]), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_16("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17]; }"
-        : PTXGEN_EACH_16("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_16("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_32("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %34, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33]; }"
-        : PTXGEN_EACH_32("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_32("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_64("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %66, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65]; }"
-        : PTXGEN_EACH_64("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_64("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_128("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %130, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.32x32b.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129]; }"
-        : PTXGEN_EACH_128("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_128("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
         "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
+#else
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
+  return detail::refused<DType>(guard, op_t<Op>{}, d, taddr);
+#endif
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(Guard guard, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_32x32b(guard, op, detail::output<0>(d), others...))
 
-template <int SplitImm = 0, dot_op Op, class DType, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, class DType, int DCount, class Guard>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   Guard guard, op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.u32 {%0, %1}, %2, [%3], %4; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.u32 {%0, %1}, %2, [%3], %4; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.s32 {%0, %1}, %2, [%3], %4; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.s32 {%0, %1}, %2, [%3], %4; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.f32 {%0, %1}, %2, [%3], %4; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.f32 {%0, %1}, %2, [%3], %4; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.u32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.u32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.s32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.s32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.f32 {%0, %1, %2, %3}, %4, [%5], %6; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-          "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7]), "+r"(reduced)
+        : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+          "+r"(d_reg[6]), "+r"(d_reg[7]), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-          "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+          "+f"(d_reg[6]), "+f"(d_reg[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10; }"
-        : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-          "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7]), "+f"(reduced)
+        : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+          "+f"(d_reg[6]), "+f"(d_reg[7]), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_16("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_16("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18; }"
-        : PTXGEN_EACH_16("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_16("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_32("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_32("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34; }"
-        : PTXGEN_EACH_32("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_32("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_64("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_64("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %67, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66; }"
-        : PTXGEN_EACH_64("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_64("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto reduced = detail::fallback<uint32_t, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+r", d_reg.r), "+r"(reduced)
+        : PTXGEN_EACH_128("+r", d_reg), "+r"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto reduced = detail::fallback<float, DType>(guard);
     if constexpr (Op == dot_op::min)
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_128("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
     else
       asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %131, 0; @guard_ "
           "tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130; }"
-        : PTXGEN_EACH_128("+f", d_reg.r), "+f"(reduced)
+        : PTXGEN_EACH_128("+f", d_reg), "+f"(reduced)
         : "r"(taddr.bits), "n"(SplitImm), "r"(detail::bit(guard))
         : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d "
         "has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
+#else
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
+  return detail::refused<DType>(guard, op_t<Op>{}, d, taddr, n32_t<SplitImm>{});
+#endif
 }
 
 template <
   int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2<Explicit...>(guard, op, detail::output<0>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2<Explicit...>(guard, op, detail::output<0>(d),
+      detail::plain(others)...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
 
-template <dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1239,10 +1271,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_32x32b_NaN(guard, op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_32x32b_NaN(guard, op, detail::output<0>(d), others...);
+}
 
-template <dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1256,10 +1289,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_32x32b_abs(guard, op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_32x32b_abs(guard, op, detail::output<0>(d), others...);
+}
 
-template <dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1273,10 +1307,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(
 }
 
 template <class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_32x32b_abs_NaN(guard, op, detail::output<0>(d), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_32x32b_abs_NaN(guard, op, detail::output<0>(d), others...);
+}
 
-template <int SplitImm = 0, dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1292,10 +1327,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
 
 template <
   int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(guard, op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(guard, op, detail::output<0>(d),
+      detail::plain(others)...);
+}
 
-template <int SplitImm = 0, dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1311,10 +1348,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
 
 template <
   int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs<Explicit...>(guard, op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs<Explicit...>(guard, op, detail::output<0>(d),
+      detail::plain(others)...);
+}
 
-template <int SplitImm = 0, dot_op Op, int DCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1330,27 +1369,29 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
 
 template <
   int... Explicit, class OpType, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(guard, op, detail::output<0>(d), detail::plain(others)...))
+PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Guard guard, OpType op, DType&& d, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(guard, op, detail::output<0>(d),
+      detail::plain(others)...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_red_32x32b_abs(sizeof(Others)...); return {}; }
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
   PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true); return {}; }
+template <int..., class... Others> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_red_16x32bx2_abs(sizeof(Others)...); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1367,11 +1408,13 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_spcompress_32x32b(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_spcompress_32x32b(guard, op, detail::output<0>(indices), detail::output<0>(kept),
+      others...);
+}
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1388,11 +1431,13 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b_abs(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_spcompress_32x32b_abs(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_spcompress_32x32b_abs(guard, op, detail::output<0>(indices),
+      detail::output<0>(kept), others...);
+}
 
-template <dot_op Op, int IndicesCount, int KeptCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1409,11 +1454,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(guard, op, detail::output<0>(indices),
+      detail::output<0>(kept), others...);
+}
 
-template <dot_op Op, int IndicesCount, int KeptCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1430,11 +1477,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_NaN(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_NaN(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_NaN(guard, op, detail::output<0>(indices),
+      detail::output<0>(kept), others...);
+}
 
-template <dot_op Op, int IndicesCount, int KeptCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1451,11 +1500,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs(guard, op, detail::output<0>(indices),
+      detail::output<0>(kept), others...);
+}
 
-template <dot_op Op, int IndicesCount, int KeptCount, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount, class Guard>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -1473,23 +1524,25 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
 template <
   class OpType, class IndicesType, class KeptType, class... Others, class Guard,
   detail::if_held<IndicesType&&, KeptType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs_NaN(guard, op, detail::output<0>(indices), detail::output<0>(kept), others...))
+PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
+  Guard guard, OpType op, IndicesType&& indices, KeptType&& kept, Others... others) {
+  return ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b_abs_NaN(guard, op, detail::output<0>(indices),
+      detail::output<0>(kept), others...);
+}
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_spcompress_32x32b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
+template <class... Others> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
+  ::ptxgen::guarded::tcgen05_ld_red_spcompress_32x32b(sizeof(Others)...); return {}; }
 #endif
 
 } // namespace ptxgen::guarded

@@ -23,9 +23,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -40,8 +38,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -68,15 +66,13 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -88,8 +84,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -111,13 +107,12 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -133,16 +128,16 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
@@ -169,7 +164,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -178,7 +173,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -191,8 +186,8 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL",
+      CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -217,7 +212,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -233,11 +228,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
   IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -252,9 +246,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -281,15 +274,13 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -301,9 +292,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -325,13 +315,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -347,17 +336,16 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
@@ -384,7 +372,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -393,7 +381,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -406,9 +394,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -433,7 +420,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -449,11 +436,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, idesc,
+      detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -470,9 +456,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -499,15 +484,13 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or "
         "kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -521,14 +504,14 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; }", 7, Kind, CollectorAHint, CollectorBHint)
+        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::1%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; "
+        "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
@@ -536,20 +519,20 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; "
-        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; }", 7, Kind, CollectorAHint, CollectorBHint)
+        "setp.ne.b32 guard_, %6, 0; @guard_ tcgen05.mma.cta_group::2%7.ashift%8%9 [%0], [%1], %2, %3, accumulate_, %5; "
+        "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
       : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind),
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -567,17 +550,16 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8",
       "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
@@ -604,7 +586,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma'");
@@ -613,7 +595,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -628,9 +610,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -655,7 +636,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -671,11 +652,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
+      idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -687,9 +667,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -702,9 +681,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -716,9 +693,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -732,23 +708,24 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::tcgen05_mma(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, Others...) {
+  ::ptxgen::guarded::tcgen05_mma(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
+  ::ptxgen::guarded::tcgen05_mma(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -781,13 +758,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -824,7 +800,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -836,11 +812,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
   TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b(guard, kind, cta_group, d_tmem, a_desc, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b(guard, kind, cta_group, d_tmem, a_desc, b_desc, table,
+      idesc, detail::input<0>(disabled_lanes), others...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -873,13 +848,12 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
+    static_assert(detail::never<Kind>, "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -916,7 +890,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 "
         "or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
@@ -928,11 +902,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   TableType table, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b_tmem_a(guard, kind, cta_group, d_tmem, a_tmem, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_decompress_lut_b_tmem_a(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
+      table, idesc, detail::input<0>(disabled_lanes), others...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -957,9 +930,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -984,9 +955,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1011,9 +980,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1039,25 +1006,27 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::tcgen05_mma_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_decompress_lut_b(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1068,8 +1037,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1083,9 +1051,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1097,9 +1063,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X",
@@ -1115,7 +1080,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1141,7 +1106,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1167,7 +1132,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1193,7 +1158,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1219,7 +1184,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1227,7 +1192,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1240,7 +1207,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1248,7 +1215,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1261,7 +1230,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1269,7 +1238,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1282,7 +1253,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1290,7 +1261,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1303,9 +1276,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1316,8 +1287,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
@@ -1332,9 +1302,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1346,8 +1314,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with "
@@ -1366,7 +1333,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1392,7 +1359,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1418,7 +1385,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1444,7 +1411,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1470,7 +1437,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1494,7 +1461,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1502,7 +1469,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1515,7 +1484,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1523,7 +1492,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1536,7 +1507,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1544,7 +1515,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1557,7 +1530,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1565,7 +1538,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard "
+      "with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4",
+      Kind == dot_kind::mxf4nvf4);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1579,55 +1554,53 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_2_tmem_a(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1639,9 +1612,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 "
@@ -1654,9 +1626,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1667,9 +1637,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1683,7 +1652,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1704,7 +1673,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1725,7 +1694,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1746,7 +1715,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1767,7 +1736,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1794,7 +1763,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1821,7 +1790,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1848,7 +1817,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1875,9 +1844,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
       : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1889,8 +1856,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A",
@@ -1906,9 +1872,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1919,8 +1883,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16",
@@ -1936,7 +1899,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1957,7 +1920,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1978,7 +1941,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1999,7 +1962,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2020,7 +1983,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2047,7 +2010,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2074,7 +2037,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2101,7 +2064,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2129,53 +2092,51 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_block16(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2186,8 +2147,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -2201,7 +2161,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2227,7 +2187,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2253,7 +2213,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2279,7 +2239,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2305,9 +2265,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
       : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2318,8 +2276,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
@@ -2334,7 +2291,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2360,7 +2317,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2386,7 +2343,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2412,7 +2369,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -2439,26 +2396,26 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_block_scale_vec_4x(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

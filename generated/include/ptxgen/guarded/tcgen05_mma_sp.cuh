@@ -23,9 +23,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -41,9 +39,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -70,15 +67,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -91,9 +86,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -115,14 +109,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -139,17 +132,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
@@ -176,7 +168,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -185,7 +177,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -199,9 +191,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -226,7 +217,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -242,11 +233,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp<Explicit...>(guard, kind, cta_group, d_tmem, a_desc, b_desc, metadata,
+      idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -262,9 +252,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -291,15 +280,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -312,9 +299,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
@@ -336,14 +322,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -360,17 +345,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16",
       Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8",
       Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
@@ -397,7 +381,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -406,7 +390,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -420,9 +404,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>, "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
@@ -447,7 +430,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -463,11 +446,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc,
+      metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -485,9 +467,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
       (Kind == dot_kind::ti16)));
@@ -514,15 +495,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; "
         "or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
-template <
-  int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -537,9 +516,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -562,14 +540,13 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
 template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -588,17 +565,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types: kind_i8 cannot go with any collector_b tag");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_1 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 4);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these arguments", "PTXGEN_HAS_SM107F_PTX940",
+      (Kind == dot_kind::ti16)));
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940",
       CtaGroup == dot_cta_group::cta_group_2 &&
       ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) ||
-      (Kind == dot_kind::ti16)) && DisabledLanesCount == 8);
+      (Kind == dot_kind::ti16)));
   PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8",
       "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
@@ -625,7 +601,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); "
         "see 'ptxgen show tcgen05.mma.sp'");
@@ -634,7 +610,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -650,9 +626,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(!detail::in<CollectorAHint, dot_collector_a::fill, dot_collector_a::use>,
       "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or "
-      "collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880",
       true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -678,7 +653,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Kind>,
         "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has "
         "4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
@@ -694,11 +669,10 @@ template <
 PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
   Guard guard, KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
   MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(guard, kind, cta_group, d_tmem, a_tmem,
+      b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -711,9 +685,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
-      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
@@ -728,9 +701,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -743,15 +714,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse "
-      "or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL",
-      CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with any collector_b tag",
+      "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %7, 0; setp.ne.b32 "
-      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_; }", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+      "guard_, %8, 0; @guard_ tcgen05.mma.sp%9%10.block_scale%11%12 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_; "
+      "}", 9, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
       "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)),
@@ -760,23 +731,27 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp(sizeof(Others)...); }
+template <int..., class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
+  detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any, detail::any,
+  detail::any, Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -788,8 +763,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -803,9 +777,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -818,8 +790,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
@@ -836,9 +807,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -850,8 +819,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
@@ -866,9 +834,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -881,8 +847,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
       "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with "
@@ -902,21 +867,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_vec_1x(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_vec_2x(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -929,8 +892,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
       "kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
@@ -947,7 +909,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -972,7 +934,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -997,7 +959,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1022,7 +984,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1047,9 +1009,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1062,8 +1022,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
       "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, "
-      "collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or "
@@ -1082,7 +1041,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1108,7 +1067,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1134,7 +1093,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1160,7 +1119,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1187,33 +1146,33 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
+  Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
+  Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block32(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1225,8 +1184,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -1240,9 +1198,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
     : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1254,8 +1210,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
@@ -1271,17 +1226,15 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_vec_4x(sizeof(Others)...); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1293,8 +1246,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
@@ -1309,7 +1261,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1336,7 +1288,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1363,7 +1315,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1390,7 +1342,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1417,9 +1369,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
       : "memory");
 }
 
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1431,8 +1381,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
       "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, "
-      "collector_b_use, collector_b_lastuse or collector_b_discard",
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with any collector_b tag",
       "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL",
       CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16",
@@ -1448,7 +1397,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
     : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1475,7 +1424,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1502,7 +1451,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1529,7 +1478,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
       : "memory");
 }
 
-template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_kind Kind, dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
   bool guard, kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1557,26 +1506,28 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
-  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
+  Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
+  Others...) {
+  ::ptxgen::guarded::tcgen05_mma_sp_block_scale_block16(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -20,9 +20,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -48,9 +46,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -78,7 +74,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -102,7 +98,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -127,7 +123,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -151,7 +147,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -176,7 +172,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -200,7 +196,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -217,14 +213,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -248,7 +245,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -265,14 +262,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -296,7 +294,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -321,7 +319,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -345,7 +343,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -370,7 +368,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -394,7 +392,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -411,14 +409,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -442,7 +441,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -459,14 +458,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -490,7 +490,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -515,7 +515,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -564,7 +564,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -588,7 +588,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -605,14 +605,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -636,7 +637,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -653,14 +654,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -684,7 +686,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -709,7 +711,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -733,7 +735,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -758,7 +760,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -782,7 +784,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -799,14 +801,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -830,7 +833,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -847,16 +850,15 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
       "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %4, 0; setp.ne.b32 "
-      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5; }", 7, Kind)
+      "guard_, %6, 0; @guard_ tcgen05.mma.ws.cta_group::1%7.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5; "
+      "}", 7, Kind)
     :
     : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
       "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -883,9 +885,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -913,7 +913,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -937,7 +937,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -962,7 +962,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -986,7 +986,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1011,7 +1011,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1035,7 +1035,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1060,7 +1060,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1084,7 +1084,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1109,7 +1109,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1133,7 +1133,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1158,7 +1158,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1182,7 +1182,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1207,7 +1207,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1231,7 +1231,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1256,7 +1256,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1280,7 +1280,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1305,7 +1305,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1329,7 +1329,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1354,7 +1354,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1378,7 +1378,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1403,7 +1403,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1427,7 +1427,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1452,7 +1452,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1476,7 +1476,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1501,7 +1501,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1525,7 +1525,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1550,7 +1550,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1574,7 +1574,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1599,7 +1599,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1623,7 +1623,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1648,7 +1648,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1672,7 +1672,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     : "memory");
 }
 
-template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -1698,74 +1698,74 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -20,9 +20,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -50,9 +48,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -81,9 +77,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -111,9 +105,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     : "memory");
 }
 
-template <
-  dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   bool guard, cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
   detail::tmem_address_operand a_tmem, detail::tcgen05_matrix_descriptor_operand b_desc,
@@ -143,10 +135,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
+  ::ptxgen::guarded::tcgen05_mma_ws_sp(sizeof(Others)...); }
 #endif
 
 } // namespace ptxgen::guarded

@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(bool guard, cta_group_t<CtaGroup>) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned",
       "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(bool guard, cta_group_t<CtaGr
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true); }
 #endif
 

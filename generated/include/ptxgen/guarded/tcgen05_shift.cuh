@@ -15,7 +15,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
-template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+template <dot_cta_group CtaGroup>
 PTXGEN_DEVICE void tcgen05_shift_down(bool guard, cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down",
       "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
@@ -32,7 +32,7 @@ PTXGEN_DEVICE void tcgen05_shift_down(bool guard, cta_group_t<CtaGroup>, detail:
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
 #endif
 

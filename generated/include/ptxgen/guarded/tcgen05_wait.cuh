@@ -14,7 +14,7 @@ namespace ptxgen::guarded {
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_ld(bool guard, Tied&... registers) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::ld.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_LD", true);
   (detail::tie(registers), ...);
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void tcgen05_wait_ld(bool guard, Tied&... registers) {
   (detail::tie(registers), ...);
 }
 
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void tcgen05_wait_st(bool guard, Tied&... registers) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::st.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_ST", true);
   (detail::tie(registers), ...);
@@ -37,9 +37,9 @@ PTXGEN_DEVICE void tcgen05_wait_st(bool guard, Tied&... registers) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_LD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_ST", true); }
 #endif
 

@@ -19,7 +19,7 @@
 
 namespace ptxgen::guarded {
 
-template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void tensormap_cp_fenceproxy(
   bool guard, sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");

@@ -16,7 +16,7 @@
 
 namespace ptxgen::guarded {
 
-template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_address(bool guard, space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -42,12 +42,12 @@ PTXGEN_DEVICE void tensormap_replace_global_address(bool guard, space_t<Space>, 
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
-template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_rank(bool guard, space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -73,12 +73,12 @@ PTXGEN_DEVICE void tensormap_replace_rank(bool guard, space_t<Space>, MapPtr map
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_box_dim(
   bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -115,7 +115,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_box_dim(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_box_dim<Explicit...>(guard, detail::plain(others)...))
 
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_global_dim(
   bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -143,7 +143,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -152,7 +152,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_global_dim(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_global_dim<Explicit...>(guard, detail::plain(others)...))
 
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_element_stride(
   bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -180,7 +180,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -189,7 +189,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_element_stride(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_element_stride<Explicit...>(guard, detail::plain(others)...))
 
-template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
 PTXGEN_DEVICE void tensormap_replace_element_size(
   bool guard, space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -217,7 +217,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -255,7 +255,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -264,7 +264,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_global_stride(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_global_stride<Explicit...>(guard, detail::plain(others)...))
 
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_elemtype(
   bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -310,7 +310,7 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see 'ptxgen show "
         "tensormap.replace'");
   }
@@ -320,7 +320,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_elemtype(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_elemtype<Explicit...>(guard, detail::plain(others)...))
 
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(
   bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -347,7 +347,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -356,7 +356,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_interleave_layout<Explicit...>(guard, detail::plain(others)...))
 
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(
   bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -402,7 +402,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see 'ptxgen show "
         "tensormap.replace'");
   }
@@ -412,7 +412,7 @@ template <int... Explicit, class... Others, class Guard, detail::if_held<Others.
 PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Guard guard, Others... others)
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_swizzle_mode<Explicit...>(guard, detail::plain(others)...))
 
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(
   bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -439,7 +439,7 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -450,7 +450,7 @@ PTXGEN_DEVICE auto tensormap_replace_fill_mode(Guard guard, Others... others)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
-template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <int ValueImm = 0, class MapPtr, dot_space Space>
 PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(
   bool guard, space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -478,7 +478,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(
       : "l"(detail::as_generic(map)), "n"(ValueImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
@@ -488,7 +488,7 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_atomicity(Guard guard, Others... ot
   PTXGEN_CALLS(::ptxgen::guarded::tensormap_replace_swizzle_atomicity<Explicit...>(guard, detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true); }
 #endif
 

@@ -10,7 +10,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_finite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -31,12 +31,12 @@ PTXGEN_DEVICE bool testp_finite(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_infinite(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -57,12 +57,12 @@ PTXGEN_DEVICE bool testp_infinite(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_number(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -83,12 +83,12 @@ PTXGEN_DEVICE bool testp_number(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_notanumber(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -109,12 +109,12 @@ PTXGEN_DEVICE bool testp_notanumber(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_normal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -135,12 +135,12 @@ PTXGEN_DEVICE bool testp_normal(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }
 
-template <class AType, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AType, class Guard>
 PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
   if constexpr (detail::is<'f', 32, AType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -161,7 +161,7 @@ PTXGEN_DEVICE bool testp_subnormal(Guard guard, AType a) {
       : "d"(detail::to<double>(a)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<sizeof(AType)>,
         "testp has no form with these operand types (a is f32 or f64); see 'ptxgen show testp'");
   }
 }

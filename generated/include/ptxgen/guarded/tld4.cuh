@@ -8,6 +8,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/tags/texture_component.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -17,36 +18,36 @@
 
 namespace ptxgen::guarded {
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4%8.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}]; }", 8, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -55,38 +56,38 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], %7; }", 9, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -95,41 +96,41 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6}], {%7, %8}; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -138,41 +139,41 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -182,50 +183,50 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
           "0; @guard_ tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
           "0; @guard_ tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, "
           "0; @guard_ tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 9, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -234,50 +235,50 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -287,53 +288,53 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -343,53 +344,53 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -404,21 +405,24 @@ template <
   detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_2d(
   Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords),
+      others...))
 template <
   class ComponentType, class DType, class TextureType, class CoordsType = float[2], class OffsetType = int32_t[2],
   class... Others, class Guard, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
 PTXGEN_DEVICE auto tld4_2d(
   Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), texture, detail::input<2>(coords),
+      detail::input<2>(offset), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
   class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_2d(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture,
+      detail::input<2>(coords), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
   class OffsetType = int32_t[2], class... Others, class Guard,
@@ -426,42 +430,43 @@ template <
 PTXGEN_DEVICE auto tld4_2d(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
   CoordsType&& coords, OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_2d(guard, component, detail::output<4>(d), resident, texture,
+      detail::input<2>(coords), detail::input<2>(offset), others...))
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.cube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -470,41 +475,41 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.cube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -513,53 +518,53 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -568,53 +573,53 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_cube(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -629,47 +634,49 @@ template <
   detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_cube(
   Guard guard, ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), texture, detail::input<4>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), texture, detail::input<4>(coords),
+      others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
   class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_cube(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), resident, texture, detail::input<4>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_cube(guard, component, detail::output<4>(d), resident, texture,
+      detail::input<4>(coords), others...))
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.u32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.s32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4%9.a2d.v4.f32.f32 {%0, %1, "
         "%2, %3}, [%4, {%5, %6, %7, %7}]; }", 9, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -678,41 +685,41 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -722,41 +729,41 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -766,41 +773,41 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4%12.a2d.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }", 12, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -810,50 +817,50 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, "
           "0; @guard_ tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -863,53 +870,53 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -919,53 +926,53 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -975,53 +982,53 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_a2d(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
           "0; @guard_ tld4%13.a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 13, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
           "0; @guard_ tld4%13.a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 13, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, "
           "0; @guard_ tld4%13.a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 13, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1037,7 +1044,8 @@ template <
 PTXGEN_DEVICE auto tld4_a2d(
   Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer,
+      detail::input<2>(coords), others...))
 template <
   class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
   class OffsetType = int32_t[2], class... Others, class Guard,
@@ -1045,14 +1053,16 @@ template <
 PTXGEN_DEVICE auto tld4_a2d(
   Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
   OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), texture, layer,
+      detail::input<2>(coords), detail::input<2>(offset), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[2], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_a2d(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer,
+      detail::input<2>(coords), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[2], class OffsetType = int32_t[2], class... Others, class Guard,
@@ -1060,43 +1070,44 @@ template <
 PTXGEN_DEVICE auto tld4_a2d(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, OffsetType&& offset, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_a2d(guard, component, detail::output<4>(d), resident, texture, layer,
+      detail::input<2>(coords), detail::input<2>(offset), others...))
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4%10.acube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1105,41 +1116,41 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.u32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.s32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4%11.acube.v4.f32.f32 {%0, "
         "%1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1149,53 +1160,53 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, "
           "0; @guard_ tld4%11.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 11, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1205,53 +1216,53 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void tld4_acube(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
 #if PTXGEN_CAN_SPLICE
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
     asm volatile(
       PTXGEN_SPLICE("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, "
           "0; @guard_ tld4%12.acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t"
       "selp.b32 %4, 1, 0, resident_; }", 12, Component)
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg)
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg)
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Component)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Component>,
         "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see "
         "'ptxgen show tld4'");
   }
@@ -1267,14 +1278,16 @@ template <
 PTXGEN_DEVICE auto tld4_acube(
   Guard guard, ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
   Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), texture, layer, detail::input<3>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), texture, layer,
+      detail::input<3>(coords), others...))
 template <
   class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
   class CoordsType = float[3], class... Others, class Guard, detail::if_held<DType&&, CoordsType&&> = 0>
 PTXGEN_DEVICE auto tld4_acube(
   Guard guard, ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
   CoordsType&& coords, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::tld4_acube(guard, component, detail::output<4>(d), resident, texture, layer,
+      detail::input<3>(coords), others...))
 
 } // namespace ptxgen::guarded
 #endif

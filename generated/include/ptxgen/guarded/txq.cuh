@@ -71,7 +71,7 @@ PTXGEN_DEVICE uint32_t txq_normalized_coords(Guard guard, uint64_t texture) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_array_size(Guard guard, uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", "PTXGEN_HAS_TXQ_ARRAY_SIZE", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -82,7 +82,7 @@ PTXGEN_DEVICE uint32_t txq_array_size(Guard guard, uint64_t texture) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(Guard guard, uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", "PTXGEN_HAS_TXQ_NUM_MIPMAP_LEVELS", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -93,7 +93,7 @@ PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(Guard guard, uint64_t texture) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_num_samples(Guard guard, uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", "PTXGEN_HAS_TXQ_NUM_SAMPLES", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -154,7 +154,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_2(Guard guard, uint64_t texture) {
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_level_width(Guard guard, uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", "PTXGEN_HAS_TXQ_LEVEL_WIDTH", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -165,7 +165,7 @@ PTXGEN_DEVICE uint32_t txq_level_width(Guard guard, uint64_t texture, int32_t lo
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_level_height(Guard guard, uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", "PTXGEN_HAS_TXQ_LEVEL_HEIGHT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);
@@ -176,7 +176,7 @@ PTXGEN_DEVICE uint32_t txq_level_height(Guard guard, uint64_t texture, int32_t l
   return d;
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t txq_level_depth(Guard guard, uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", "PTXGEN_HAS_TXQ_LEVEL_DEPTH", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

@@ -47,7 +47,7 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
   Hints...) {
@@ -81,7 +81,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -92,7 +92,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -125,7 +125,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -136,7 +136,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -192,7 +192,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -203,7 +203,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
   Hints...) {
@@ -237,7 +237,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -248,7 +248,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -304,7 +304,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -315,7 +315,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -371,7 +371,7 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -382,8 +382,7 @@ PTXGEN_DEVICE AType vabsdiff(
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -487,7 +486,7 @@ PTXGEN_DEVICE AType vabsdiff(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 #else
@@ -523,7 +522,7 @@ PTXGEN_DEVICE AType vabsdiff(Guard guard, video_types_t<Types>, AType a, uint32_
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -557,14 +556,14 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -598,14 +597,14 @@ PTXGEN_DEVICE AType vabsdiff(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vabsdiff(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -624,7 +623,8 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7, Types, VideoSaturationHint, VideoOpHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.b%4, %5; "
+        "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
@@ -633,7 +633,8 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 3), "vabsdiff: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7, Types, VideoSaturationHint, VideoOpHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.b%2, %3.h%4, %5; "
+        "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
@@ -642,7 +643,8 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vabsdiff: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7, Types, VideoSaturationHint, VideoOpHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.b%4, %5; "
+        "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
@@ -651,13 +653,14 @@ PTXGEN_DEVICE AType vabsdiff(
     static_assert(detail::in_range(ApartImm, 0, 1), "vabsdiff: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vabsdiff: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7, Types, VideoSaturationHint, VideoOpHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vabsdiff%7%8%9 %0, %1.h%2, %3.h%4, %5; "
+        "}", 7, Types, VideoSaturationHint, VideoOpHint)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }

@@ -36,7 +36,8 @@ PTXGEN_DEVICE AType vadd2(
   static_assert(detail::in_range(B0Imm, 0, 3), "vadd2: b0 must be from 0 to 3");
 #if PTXGEN_CAN_SPLICE
   auto d = detail::fallback<uint32_t, AType>(guard);
-  asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vadd2%10 %0.h%1, %2.h%3%4, %5.h%6%7, %8; }", 10, Types)
+  asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ vadd2%10 %0.h%1, %2.h%3%4, %5.h%6%7, %8; "
+      "}", 10, Types)
     : "+r"(d)
     : "n"(MaskImm), "r"(detail::to<uint32_t>(a)), "n"(A1Imm), "n"(A0Imm), "r"(detail::to<uint32_t>(b)),
       "n"(B1Imm), "n"(B0Imm), "r"(detail::to<uint32_t>(c)), "r"(detail::bit(guard)), PTXGEN_TEXT(Types));

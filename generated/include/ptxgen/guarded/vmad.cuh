@@ -8,7 +8,6 @@
 #include "../detail/guard.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
-#include "../detail/shared/guarded_vmad_body_1.cuh"
 #include "../detail/tags/video_mode.cuh"
 #include "../detail/tags/video_part.cuh"
 #include "../detail/tags/video_saturation.cuh"
@@ -49,7 +48,7 @@ PTXGEN_DEVICE AType vmad(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -84,7 +83,7 @@ PTXGEN_DEVICE AType vmad(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -95,7 +94,7 @@ PTXGEN_DEVICE AType vmad(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -130,7 +129,7 @@ PTXGEN_DEVICE AType vmad(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -141,7 +140,7 @@ PTXGEN_DEVICE AType vmad(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -157,8 +156,50 @@ PTXGEN_DEVICE AType vmad(
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_vmad_body_1<detail::guarded_vmad_body_1_words::vmad>(guard, video_types_t<Types>{}, a,
-      video_part_t<Asel>{}, n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.b%4, %5; }", 7,
+        Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.b%2, %3.h%4, %5; }", 7,
+        Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.b%4, %5; }", 7,
+        Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7%8%9 %0, %1.h%2, %3.h%4, %5; }", 7,
+        Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+  }
 #else
   return detail::guarded_vmad_written_out_4(guard, video_types_t<Types>{}, a, video_part_t<Asel>{}, n32_t<ApartImm>{},
       b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
@@ -197,7 +238,7 @@ PTXGEN_DEVICE AType vmad_neg_a(Guard guard, video_types_t<Types>, AType a, uint3
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_a(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -232,7 +273,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -243,7 +284,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_a(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -278,7 +319,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -289,7 +330,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_a(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -346,7 +387,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -387,7 +428,7 @@ PTXGEN_DEVICE AType vmad_neg_c(Guard guard, video_types_t<Types>, AType a, uint3
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_c(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -422,7 +463,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -433,7 +474,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_c(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -468,7 +509,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -479,7 +520,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_neg_c(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -536,7 +577,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -577,7 +618,7 @@ PTXGEN_DEVICE AType vmad_po(Guard guard, video_types_t<Types>, AType a, uint32_t
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_po(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -612,7 +653,7 @@ PTXGEN_DEVICE AType vmad_po(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -623,7 +664,7 @@ PTXGEN_DEVICE AType vmad_po(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_po(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -658,7 +699,7 @@ PTXGEN_DEVICE AType vmad_po(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 #else
@@ -669,7 +710,7 @@ PTXGEN_DEVICE AType vmad_po(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vmad_po(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -685,8 +726,50 @@ PTXGEN_DEVICE AType vmad_po(
       "vmad takes video_shr7 or video_shr15 here");
   static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
-  return detail::guarded_vmad_body_1<detail::guarded_vmad_body_1_words::vmad_po>(guard, video_types_t<Types>{}, a,
-      video_part_t<Asel>{}, n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);
+  if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.b%2, %3.b%4, %5; }",
+        7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.b%2, %3.h%4, %5; }",
+        7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::b) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.h%2, %3.b%4, %5; }",
+        7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else if constexpr (Asel == dot_video_part::h && Bsel == dot_video_part::h) {
+    static_assert(detail::in_range(ApartImm, 0, 1), "vmad: apart must be from 0 to 1");
+    static_assert(detail::in_range(BpartImm, 0, 1), "vmad: bpart must be from 0 to 1");
+    auto d = detail::fallback<uint32_t, AType>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ vmad%7.po%8%9 %0, %1.h%2, %3.h%4, %5; }",
+        7, Types, VideoSaturationHint, VideoModeHint)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
+    return detail::to<AType>(d);
+  } else {
+    static_assert(detail::never<Types>,
+        "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+  }
 #else
   return detail::guarded_vmad_po_written_out_4(guard, video_types_t<Types>{}, a, video_part_t<Asel>{},
       n32_t<ApartImm>{}, b, video_part_t<Bsel>{}, n32_t<BpartImm>{}, c, Hints{}...);

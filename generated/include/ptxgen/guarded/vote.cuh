@@ -11,7 +11,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_all(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.all.pred", "PTXGEN_HAS_VOTE_ALL", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -24,7 +24,7 @@ PTXGEN_DEVICE bool vote_all(Guard guard, bool a) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_any(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.any.pred", "PTXGEN_HAS_VOTE_ANY", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -37,7 +37,7 @@ PTXGEN_DEVICE bool vote_any(Guard guard, bool a) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_uni(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.uni.pred", "PTXGEN_HAS_VOTE_UNI", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -50,7 +50,7 @@ PTXGEN_DEVICE bool vote_uni(Guard guard, bool a) {
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t vote_ballot(Guard guard, bool a) {
   PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.ballot.b32", "PTXGEN_HAS_VOTE_BALLOT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

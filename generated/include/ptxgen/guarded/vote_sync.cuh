@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_sync_all(Guard guard, bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -25,7 +25,7 @@ PTXGEN_DEVICE bool vote_sync_all(Guard guard, bool a, detail::member_mask_operan
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_sync_any(Guard guard, bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -38,7 +38,7 @@ PTXGEN_DEVICE bool vote_sync_any(Guard guard, bool a, detail::member_mask_operan
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE bool vote_sync_uni(Guard guard, bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   auto d = detail::fallback<uint32_t, bool>(guard);
@@ -51,7 +51,7 @@ PTXGEN_DEVICE bool vote_sync_uni(Guard guard, bool a, detail::member_mask_operan
   return detail::to<bool>(d);
 }
 
-template <class Guard, detail::lazy Lazy = detail::on_call>
+template <class Guard>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(Guard guard, bool a, detail::member_mask_operand members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   auto d = detail::fallback<uint32_t, uint32_t>(guard);

@@ -48,7 +48,7 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
   Hints...) {
@@ -83,14 +83,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -124,14 +124,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -188,14 +188,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
   Hints...) {
@@ -230,14 +230,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -294,14 +294,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -358,15 +358,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -471,14 +470,12 @@ PTXGEN_DEVICE AType vset(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -503,7 +500,7 @@ PTXGEN_DEVICE AType vset(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -538,14 +535,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -580,14 +577,14 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vset(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -644,7 +641,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }

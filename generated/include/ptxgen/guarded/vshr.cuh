@@ -50,7 +50,7 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
   Hints...) {
@@ -86,14 +86,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -128,14 +128,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -193,14 +193,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
   Hints...) {
@@ -236,14 +236,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -301,14 +301,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -366,15 +366,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -396,7 +395,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.b%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.b%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -406,7 +406,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.h%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.b%3, %4.h%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -416,7 +417,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.b%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.b%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -426,7 +428,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.h%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.b%1, %2.h%3, %4.h%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -436,7 +439,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.b%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.b%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -446,7 +450,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.h%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.b%3, %4.h%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -456,7 +461,8 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.b%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.b%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
@@ -466,20 +472,19 @@ PTXGEN_DEVICE AType vshr(
     static_assert(detail::in_range(ApartImm, 0, 1), "vshr: apart must be from 0 to 1");
     static_assert(detail::in_range(BpartImm, 0, 1), "vshr: bpart must be from 0 to 1");
     auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.h%5, %6; }", 8, Types, VideoSaturationHint, VideoModeHint)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ vshr%8%9%10 %0.h%1, %2.h%3, %4.h%5, %6; "
+        "}", 8, Types, VideoSaturationHint, VideoModeHint)
       : "+r"(d)
       : "n"(DpartImm), "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), "n"(BpartImm), "r"(c),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -505,7 +510,7 @@ PTXGEN_DEVICE AType vshr(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -541,14 +546,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -584,14 +589,14 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vshr(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -653,7 +658,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }

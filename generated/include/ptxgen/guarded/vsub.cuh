@@ -47,7 +47,7 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
   Hints...) {
@@ -81,7 +81,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -92,7 +92,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -125,7 +125,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -136,7 +136,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -192,7 +192,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -203,7 +203,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
   Hints...) {
@@ -237,7 +237,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -248,7 +248,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -304,7 +304,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -315,7 +315,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -371,7 +371,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -382,8 +382,7 @@ PTXGEN_DEVICE AType vsub(
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -487,7 +486,7 @@ PTXGEN_DEVICE AType vsub(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 #else
@@ -523,7 +522,7 @@ PTXGEN_DEVICE AType vsub(Guard guard, video_types_t<Types>, AType a, uint32_t b,
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -557,14 +556,14 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -598,14 +597,14 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType vsub(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -661,7 +660,7 @@ PTXGEN_DEVICE AType vsub(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Types>,
         "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }

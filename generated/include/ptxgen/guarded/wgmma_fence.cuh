@@ -12,7 +12,7 @@
 
 namespace ptxgen::guarded {
 
-template <class... Tied, detail::lazy Lazy = detail::on_call>
+template <class... Tied>
 PTXGEN_DEVICE void wgmma_fence(bool guard, Tied&... registers) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", "PTXGEN_HAS_WGMMA_FENCE", true);
   (detail::tie(registers), ...);

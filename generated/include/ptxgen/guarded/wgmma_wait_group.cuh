@@ -13,7 +13,7 @@
 
 namespace ptxgen::guarded {
 
-template <int PendingImm, class... Tied, detail::lazy Lazy = detail::on_call>
+template <int PendingImm, class... Tied>
 PTXGEN_DEVICE void wgmma_wait_group(bool guard, Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647), "wgmma.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", "PTXGEN_HAS_WGMMA_WAIT_GROUP", true);

@@ -10,6 +10,7 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/shared/guarded_wmma_load_body_1.cuh"
 #include "../detail/shared/guarded_wmma_load_body_2.cuh"
 #include "../detail/shared/guarded_wmma_load_body_3.cuh"
@@ -27,7 +28,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -39,39 +40,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -84,43 +85,44 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -132,36 +134,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -174,40 +176,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -221,7 +224,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -237,10 +240,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m16n16k16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m16n16k16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -252,39 +256,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -297,43 +301,44 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -345,36 +350,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -387,40 +392,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n32k16_bf16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n32k16_bf16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -434,7 +440,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -450,10 +456,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n32k16(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n32k16(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -465,39 +472,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -510,43 +517,44 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -558,39 +566,39 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -603,43 +611,44 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m32n8k16_bf16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m32n8k16_bf16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -653,7 +662,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -669,10 +678,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m32n8k16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m32n8k16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -683,36 +693,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -724,40 +734,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -782,12 +793,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -812,16 +823,17 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n8k4(guard, space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n8k4(guard, space, detail::output<1>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -830,36 +842,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(bool guard, space_t<Space>, DType 
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -869,40 +881,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.s4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_s4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n8k32_s4(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n8k32_s4(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -911,36 +924,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(bool guard, space_t<Space>, DType 
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -950,40 +963,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.global.u4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_u4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n8k32_u4(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n8k32_u4(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -992,36 +1006,36 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(bool guard, space_t<Space>, DType
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1031,40 +1045,41 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.global.b1 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_row_m8n8k128_b1(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_row_m8n8k128_b1(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_row_m8n8k128_b1(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1076,39 +1091,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1121,43 +1136,44 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1169,36 +1185,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1211,40 +1227,41 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1258,7 +1275,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1274,10 +1291,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m16n16k16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m16n16k16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1289,39 +1307,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1334,43 +1352,44 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1382,36 +1401,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1424,40 +1443,41 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m8n32k16_bf16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m8n32k16_bf16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1471,7 +1491,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1487,10 +1507,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m8n32k16(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m8n32k16(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1502,39 +1523,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1547,43 +1568,44 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1595,39 +1617,39 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1640,43 +1662,44 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m32n8k16_bf16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m32n8k16_bf16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1690,7 +1713,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1706,10 +1729,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m32n8k16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m32n8k16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1720,36 +1744,36 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1761,40 +1785,41 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1819,12 +1844,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1849,16 +1874,17 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_a_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_a_col_m8n8k4(guard, space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_a_col_m8n8k4(guard, space, detail::output<1>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1870,39 +1896,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1915,43 +1941,44 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -1963,36 +1990,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2005,40 +2032,41 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2052,7 +2080,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2068,10 +2096,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m16n16k16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m16n16k16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2083,39 +2112,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2128,43 +2157,44 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2176,39 +2206,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2221,43 +2251,44 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m8n32k16_bf16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m8n32k16_bf16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2271,7 +2302,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2287,10 +2318,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m8n32k16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m8n32k16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2302,39 +2334,39 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2347,43 +2379,44 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2395,36 +2428,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2437,40 +2470,41 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m32n8k16_bf16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m32n8k16_bf16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2484,7 +2518,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2500,10 +2534,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m32n8k16(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m32n8k16(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2514,36 +2549,36 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2555,40 +2590,41 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2613,12 +2649,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2643,16 +2679,17 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_row_m8n8k4(guard, space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_row_m8n8k4(guard, space, detail::output<1>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2664,39 +2701,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2709,43 +2746,44 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m16n16k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2757,36 +2795,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(bool guard, space_t<Space>, DT
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2799,40 +2837,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.bf16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m16n16k16_bf16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2846,7 +2885,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2862,10 +2901,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m16n16k16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m16n16k16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2877,39 +2917,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -2922,43 +2962,44 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n32k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -2970,39 +3011,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3015,43 +3056,44 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.bf16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n32k16_bf16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n32k16_bf16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3065,7 +3107,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3081,10 +3123,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n32k16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n32k16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3096,39 +3139,39 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3141,43 +3184,44 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m32n8k16_f16(guard, space, detail::output<8, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3189,36 +3233,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3231,40 +3275,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.bf16 "
         "{%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m32n8k16_bf16(guard, space, detail::output<2, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m32n8k16_bf16(guard, space, detail::output<2, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3278,7 +3323,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3294,10 +3339,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m32n8k16(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m32n8k16(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3308,36 +3354,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3349,40 +3395,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k8.tf32 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m16n16k8_tf32(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3407,12 +3454,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3437,16 +3484,17 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n8k4(guard, space, detail::output<1>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n8k4(guard, space, detail::output<1>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3455,36 +3503,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(bool guard, space_t<Space>, DType 
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3494,40 +3542,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(
       "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.s4 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.s4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_s4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n8k32_s4(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n8k32_s4(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3536,36 +3585,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(bool guard, space_t<Space>, DType 
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3575,40 +3624,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(
       "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k32.u4 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.global.u4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_u4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n8k32_u4(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n8k32_u4(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3617,36 +3667,36 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(bool guard, space_t<Space>, DType
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3656,40 +3706,41 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(
       "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m8n8k128.b1 "
         "{%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.global.b1 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_b_col_m8n8k128_b1(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_b_col_m8n8k128_b1(guard, space, detail::output<1, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_b_col_m8n8k128_b1(guard, space, detail::output<1, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3701,36 +3752,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3743,45 +3794,46 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m16n16k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m16n16k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m16n16k16>(guard,
@@ -3791,13 +3843,13 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m16n16k16>(guard,
@@ -3808,10 +3860,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m16n16k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m16n16k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3823,36 +3876,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3865,45 +3918,46 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m8n32k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m8n32k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m8n32k16>(guard,
@@ -3913,13 +3967,13 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m8n32k16>(guard,
@@ -3930,10 +3984,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m8n32k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m8n32k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -3945,36 +4000,36 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -3987,45 +4042,46 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m32n8k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m32n8k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_row_m32n8k16>(guard,
@@ -4035,13 +4091,13 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_row_m32n8k16>(guard,
@@ -4052,10 +4108,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m32n8k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m32n8k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4067,36 +4124,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(bool guard, space_t<Space>, DTy
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4109,45 +4166,46 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m16n16k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m16n16k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m16n16k16>(guard,
@@ -4157,13 +4215,13 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(bool guard, space_t<Space>, DType (
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m16n16k16>(guard,
@@ -4174,10 +4232,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m16n16k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m16n16k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4189,36 +4248,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4231,45 +4290,46 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m8n32k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m8n32k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m8n32k16>(guard,
@@ -4279,13 +4339,13 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m8n32k16>(guard,
@@ -4296,10 +4356,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m8n32k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m8n32k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4311,36 +4372,36 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(bool guard, space_t<Space>, DTyp
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4353,45 +4414,46 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f16 "
         "{%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.global.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m32n8k16_f16(guard, space, detail::output<4, true>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m32n8k16_f16(guard, space, detail::output<4, true>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_7<detail::guarded_wmma_load_c_body_7_words::wmma_load_c_col_m32n8k16>(guard,
@@ -4401,13 +4463,13 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(bool guard, space_t<Space>, DType (&
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType, detail::pointee<AddrPtr>>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", detail::is<'s', 32, DType>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_load_c_body_8<detail::guarded_wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16>(guard,
@@ -4418,10 +4480,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m32n8k16(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m32n8k16(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4446,12 +4509,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(bool guard, space_t<Space>, float (&
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(
   bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4477,16 +4540,17 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m16n16k8(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m16n16k8(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m16n16k8(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4511,12 +4575,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4541,16 +4605,17 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m8n8k4(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m8n8k4(guard, space, detail::output<2>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4575,12 +4640,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(
   bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4606,16 +4671,17 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m8n8k32(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m8n8k32(guard, space, detail::output<2>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4640,12 +4706,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(
   bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4671,16 +4737,17 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_row_m8n8k128(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_row_m8n8k128(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_row_m8n8k128(guard, space, detail::output<2>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4705,12 +4772,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(bool guard, space_t<Space>, float (&
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(
   bool guard, space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4736,16 +4803,17 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m16n16k8(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m16n16k8(guard, space, detail::output<8>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m16n16k8(guard, space, detail::output<8>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4770,12 +4838,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4800,16 +4868,17 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(bool guard, space_t<Space>, double (&d
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m8n8k4(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m8n8k4(guard, space, detail::output<2>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4834,12 +4903,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(bool guard, space_t<Space>, int32_t (
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(
   bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4865,16 +4934,17 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k32(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m8n8k32(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m8n8k32(guard, space, detail::output<2>(d), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.load takes space_global, space_shared or space_generic here");
@@ -4899,12 +4969,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(bool guard, space_t<Space>, int32_t 
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(
   bool guard, space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -4930,14 +5000,15 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
 template <class SpaceType, class DType, class... Others, class Guard, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto wmma_load_c_col_m8n8k128(Guard guard, SpaceType space, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_load_c_col_m8n8k128(guard, space, detail::output<2>(d), others...))
+PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(Guard guard, SpaceType space, DType&& d, Others... others) {
+  return ::ptxgen::guarded::wmma_load_c_col_m8n8k128(guard, space, detail::output<2>(d), others...);
+}
 
 } // namespace ptxgen::guarded
 #endif

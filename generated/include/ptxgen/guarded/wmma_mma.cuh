@@ -9,12 +9,13 @@
 #include "../detail/holders.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen::guarded {
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -23,28 +24,30 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -53,27 +56,29 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -82,26 +87,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -109,25 +116,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -136,28 +146,30 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -166,27 +178,29 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -195,26 +209,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -222,25 +238,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -249,28 +268,30 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -279,27 +300,29 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -308,26 +331,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -335,25 +360,28 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -362,28 +390,30 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -392,27 +422,29 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -421,26 +453,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -448,25 +482,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -475,28 +512,30 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -505,27 +544,29 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -534,26 +575,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -561,25 +604,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -588,28 +634,30 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -618,27 +666,29 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -647,26 +697,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -674,25 +726,28 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -701,28 +756,30 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -731,27 +788,29 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -760,26 +819,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -787,25 +848,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -814,28 +878,30 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -844,27 +910,29 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -873,26 +941,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -900,25 +970,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -927,28 +1000,30 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -957,27 +1032,29 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -986,26 +1063,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1013,25 +1092,28 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1040,28 +1122,30 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1070,27 +1154,29 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, "
-      "%13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1099,26 +1185,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1126,25 +1214,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1153,28 +1244,30 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1183,27 +1276,29 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1212,26 +1307,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1239,25 +1336,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1266,28 +1366,30 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
       "wmma.mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f16(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class DType, class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   bool guard, DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
@@ -1296,27 +1398,29 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
       "wmma.mma: d, a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
-  auto d_reg = detail::each_to<uint32_t>(d);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [d_reg] = detail::each_to<uint32_t>(d);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, "
-      "%14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
-    : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
-  detail::assign(d, d_reg);
+      "wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, "
+      "{%12, %13, %14, %15, %16, %17, %18, %19}, {%20, %21, %22, %23, %24, %25, %26, %27}; }"
+    : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
+  detail::copy(d, d_reg);
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f16_f32(guard, detail::output<4, true>(d),
+      detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, class CType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
@@ -1325,26 +1429,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
       "wmma.mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  auto c_reg = detail::each_to<uint32_t>(c);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
+  auto [c_reg] = detail::each_to<uint32_t>(c);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %28, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
+      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(c_reg.r[0]), "r"(c_reg.r[1]),
-      "r"(c_reg.r[2]), "r"(c_reg.r[3]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "r"(c_reg[0]), "r"(c_reg[1]), "r"(c_reg[2]), "r"(c_reg[3]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f16(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<4, true>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1352,25 +1458,28 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
       "wmma.mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %32, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, "
-      "%14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31}; }"
+      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, "
+      "{%24, %25, %26, %27, %28, %29, %30, %31}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]), "r"(b_reg[5]),
+      "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]),
+      "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_f32(guard, detail::output<8>(d), detail::input<8, true>(a),
+      detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1378,25 +1487,27 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1404,25 +1515,27 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1430,25 +1543,27 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1456,25 +1571,27 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1482,25 +1599,27 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1508,25 +1627,27 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1534,25 +1655,27 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1560,25 +1683,27 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1586,25 +1711,27 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1612,25 +1739,27 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1638,25 +1767,27 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, "
-      "%12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
+      "{%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
-      "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(b_reg[4]),
+      "r"(b_reg[5]), "r"(b_reg[6]), "r"(b_reg[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   bool guard, float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1664,25 +1795,27 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
       "wmma.mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, "
-      "%12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
+      "wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
-      "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
-      "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(a_reg[4]), "r"(a_reg[5]), "r"(a_reg[6]),
+      "r"(a_reg[7]), "r"(b_reg[0]), "r"(b_reg[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]),
+      "f"(c[5]), "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(guard, detail::output<8>(d),
+      detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1690,25 +1823,27 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1716,25 +1851,27 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1742,25 +1879,27 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   bool guard, float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -1768,23 +1907,25 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       "wmma.mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %24, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}; }"
     : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
-      "f"(c[6]), "f"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]),
+      "r"(b_reg[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]),
+      "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
@@ -1800,8 +1941,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
@@ -1817,9 +1961,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
@@ -1835,9 +1981,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
@@ -1853,9 +2001,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
@@ -1871,9 +2021,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
@@ -1889,8 +2041,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
@@ -1906,9 +2061,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
@@ -1924,9 +2081,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
@@ -1942,9 +2101,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
@@ -1960,9 +2121,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
@@ -1978,8 +2141,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
@@ -1995,9 +2161,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
@@ -2013,9 +2181,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
@@ -2031,9 +2201,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
@@ -2049,9 +2221,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
@@ -2067,8 +2241,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
@@ -2084,9 +2261,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
@@ -2102,9 +2281,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
@@ -2120,9 +2301,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
@@ -2138,11 +2321,13 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
 template <
   class DType, class AType = double[1], class BType = double[1], class CType = double[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(guard, detail::output<2>(d), detail::input<1>(a),
+      detail::input<1>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2150,23 +2335,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2174,24 +2362,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2199,23 +2389,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2223,24 +2416,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2248,23 +2443,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2272,24 +2470,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2297,23 +2497,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2321,24 +2524,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2346,23 +2551,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2370,24 +2578,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2395,23 +2605,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2419,24 +2632,26 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2444,23 +2659,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2468,24 +2686,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2493,23 +2713,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2517,24 +2740,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2542,23 +2767,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2566,24 +2794,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2591,23 +2821,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2615,24 +2848,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2640,23 +2875,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2664,24 +2902,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2689,23 +2929,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2713,24 +2956,26 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2738,23 +2983,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2762,24 +3010,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2787,23 +3037,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2811,24 +3064,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2836,23 +3091,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2860,24 +3118,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2885,23 +3145,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2909,24 +3172,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2934,23 +3199,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2958,24 +3226,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -2983,23 +3253,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3007,24 +3280,26 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3032,23 +3307,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3056,24 +3334,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3081,23 +3361,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, "
       "{%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3105,24 +3388,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %20, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, "
       "{%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3130,23 +3415,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3154,24 +3442,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3179,23 +3469,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, "
-      "%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3203,24 +3496,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, "
-      "%10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, "
+      "{%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(b_reg[1]), "r"(b_reg[2]), "r"(b_reg[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3228,23 +3523,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3252,24 +3550,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
       "wmma.mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3277,23 +3577,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
       "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, "
       "{%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   bool guard, int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3301,24 +3604,26 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "wmma.mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %21, 0; @guard_ "
-      "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, "
-      "%11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
+      "wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, "
+      "{%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20}; }"
     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
+    : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(guard, detail::output<8>(d),
+      detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3326,21 +3631,23 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3348,22 +3655,24 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
       "wmma.mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3371,21 +3680,23 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3393,22 +3704,24 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
       "wmma.mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite",
       "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3416,22 +3729,24 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+template <class AType, class BType>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   bool guard, int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
@@ -3439,20 +3754,22 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
       "wmma.mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32",
       "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
+  auto [a_reg] = detail::each_to<uint32_t>(a);
+  auto [b_reg] = detail::each_to<uint32_t>(b);
   asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
       "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5}; }"
     : "+r"(d[0]), "+r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
+    : "r"(a_reg[0]), "r"(b_reg[0]), "r"(c[0]), "r"(c[1]), "r"(detail::bit(guard)));
 }
 
 template <
   class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2], class Guard,
   detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
-PTXGEN_DEVICE auto wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
-  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
+  Guard guard, DType&& d, AType&& a, BType&& b, CType&& c) {
+  return ::ptxgen::guarded::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(guard, detail::output<2>(d),
+      detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c));
+}
 
 } // namespace ptxgen::guarded
 #endif

@@ -21,7 +21,7 @@
 
 namespace ptxgen::guarded {
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -35,36 +35,36 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -78,31 +78,31 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -110,18 +110,20 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m16n16k16>(guard, space_t<Space>{}, addr, values);
@@ -130,14 +132,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m16n16k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -149,11 +151,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m16n16k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m16n16k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -167,36 +170,36 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -210,31 +213,31 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -242,18 +245,20 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m8n32k16>(guard, space_t<Space>{}, addr, values);
@@ -262,14 +267,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m8n32k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -281,11 +286,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m8n32k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m8n32k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -299,36 +305,36 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -342,31 +348,31 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.row.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -374,18 +380,20 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_row_m32n8k16>(guard, space_t<Space>{}, addr, values);
@@ -394,14 +402,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_row_m32n8k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -413,11 +421,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m32n8k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m32n8k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -431,36 +440,36 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -474,31 +483,31 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m16n16k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -506,18 +515,20 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m16n16k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m16n16k16>(guard, space_t<Space>{}, addr, values);
@@ -526,14 +537,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m16n16k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -545,11 +556,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m16n16k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m16n16k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -563,36 +575,36 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -606,31 +618,31 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m8n32k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -638,18 +650,20 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m8n32k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m8n32k16>(guard, space_t<Space>{}, addr, values);
@@ -658,14 +672,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m8n32k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -677,11 +691,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m8n32k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m8n32k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -695,36 +710,36 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -738,31 +753,31 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16",
       true);
   if constexpr (Space == dot_space::generic) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.store.d.sync.aligned.col.m32n8k16.f16 "
         "[%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::global) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "l"(detail::as_generic(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "l"(detail::as_generic(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (Space == dot_space::shared) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
         "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [%0], {%1, %2, %3, %4}, %5; }"
       :
-      : "r"(detail::as_shared(addr)), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
-        "r"(values_reg.r[3]), "r"(stride), "r"(detail::bit(guard))
+      : "r"(detail::as_shared(addr)), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]),
+        "r"(values_reg[3]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -770,18 +785,20 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16_f16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m32n8k16_f16(guard, space, addr, detail::input<4, true>(values),
+      others...);
+}
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_1<detail::guarded_wmma_store_d_body_1_words::wmma_store_d_col_m32n8k16>(guard, space_t<Space>{}, addr, values);
@@ -790,14 +807,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 #endif
 }
 
-template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class ValuesType>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   bool guard, space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments",
-      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with s32",
+      "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", detail::is<'s', 32, detail::pointee<AddrPtr>>);
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
 #if PTXGEN_CAN_SPLICE
   return detail::guarded_wmma_store_d_body_2<detail::guarded_wmma_store_d_body_2_words::wmma_store_d_col_m32n8k16>(guard, space_t<Space>{}, addr, values, stride);
@@ -809,11 +826,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m32n8k16(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m32n8k16(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -842,12 +860,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -877,7 +895,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -885,11 +903,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m16n16k8(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m16n16k8(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m16n16k8(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -915,12 +934,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
   bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -947,7 +966,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -955,11 +974,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k4(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m8n8k4(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m8n8k4(guard, space, addr, detail::input<2>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -985,12 +1005,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1017,7 +1037,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1025,11 +1045,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k32(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m8n8k32(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m8n8k32(guard, space, addr, detail::input<2>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1055,12 +1076,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1087,7 +1108,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1095,11 +1116,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_row_m8n8k128(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_row_m8n8k128(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_row_m8n8k128(guard, space, addr, detail::input<2>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1128,12 +1150,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(bool guard, space_t<Space>, AddrPtr
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   bool guard, space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1163,7 +1185,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1171,11 +1193,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m16n16k8(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m16n16k8(guard, space, addr, detail::input<8>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m16n16k8(guard, space, addr, detail::input<8>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1201,12 +1224,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(bool guard, space_t<Space>, AddrPtr a
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
   bool guard, space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1233,7 +1256,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1241,11 +1264,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k4(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m8n8k4(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m8n8k4(guard, space, addr, detail::input<2>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1271,12 +1295,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(bool guard, space_t<Space>, AddrPtr 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1303,7 +1327,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1311,11 +1335,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k32(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m8n8k32(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m8n8k32(guard, space, addr, detail::input<2>(values), others...);
+}
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
       "wmma.store takes space_global, space_shared or space_generic here");
@@ -1341,12 +1366,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(bool guard, space_t<Space>, AddrPtr
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   bool guard, space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
@@ -1373,7 +1398,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
@@ -1381,9 +1406,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
 template <
   class SpaceType, class AddrType, class ValuesType, class... Others, class Guard,
   detail::if_held<ValuesType&&> = 0>
-PTXGEN_DEVICE auto wmma_store_d_col_m8n8k128(
-  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wmma_store_d_col_m8n8k128(guard, space, addr, detail::input<2>(values), others...))
+PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
+  Guard guard, SpaceType space, AddrType addr, ValuesType&& values, Others... others) {
+  return ::ptxgen::guarded::wmma_store_d_col_m8n8k128(guard, space, addr, detail::input<2>(values), others...);
+}
 
 } // namespace ptxgen::guarded
 #endif

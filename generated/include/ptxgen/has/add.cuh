@@ -5,7 +5,7 @@
 
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {
@@ -20,7 +20,7 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto add_sat(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(detail::is<'u', 32, AType, BType>) || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)))>;
+  (!(detail::is<'u', 32, AType>) || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920)))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))> add_sat_u16x2(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))> add_sat_s16x2(const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))> add_sat_u8x4(const Others&...);

@@ -5,6 +5,7 @@
 
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -15,13 +16,13 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto add_cc(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
 template <class DType, int DCount, class AType, int ACount, class BType, int BCount>
 PTXGEN_HOST_DEVICE auto add_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) || (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) || (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) || (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) || (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) || (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) || (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) || (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) || (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) || (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) || (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) || (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) || (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!(detail::is<'u', 64, DType>) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 template <class DType, class AType, class BType, detail::if_held<DType&&, AType&&, BType&&> = 0>
 PTXGEN_DEVICE auto add_cc_chain(DType&& d, AType&& a, BType&& b)
   -> decltype(has::add_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b)));

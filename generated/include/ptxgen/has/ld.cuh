@@ -40,7 +40,7 @@ template <
 PTXGEN_HOST_DEVICE auto ld(DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
@@ -68,7 +68,7 @@ template <
 PTXGEN_HOST_DEVICE auto ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -93,7 +93,7 @@ template <
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740))>;
 template <
@@ -118,7 +118,7 @@ template <
   auto L2Hint = detail::hint<dot_L2, Hints::value...>()>
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -148,7 +148,7 @@ template <
 PTXGEN_HOST_DEVICE auto ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
@@ -180,7 +180,7 @@ PTXGEN_HOST_DEVICE auto ld(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
@@ -220,7 +220,7 @@ PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
   DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
@@ -241,7 +241,7 @@ PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
   space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
@@ -266,7 +266,7 @@ PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
@@ -292,7 +292,7 @@ PTXGEN_HOST_DEVICE auto ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_L2_cache_hint(DType&& d, Others... others)

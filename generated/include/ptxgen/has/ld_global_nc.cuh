@@ -38,7 +38,7 @@ template <
 PTXGEN_HOST_DEVICE auto ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)) &&
   (!(detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>) || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
@@ -67,7 +67,7 @@ PTXGEN_HOST_DEVICE auto ld_nc_L2_cache_hint(
   space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) || DCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... others)
   -> decltype(has::ld_nc_L2_cache_hint(space, detail::output<0>(d), others...));

@@ -5,6 +5,7 @@
 
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -15,21 +16,21 @@ template <
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto mad_lo_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
 template <
   class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
   class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>>
 PTXGEN_HOST_DEVICE auto mad_hi_cc(AGiven a, BGiven b, CGiven c) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, AType, BType, CType>) || (detail::is<'s', 64, AType, BType, CType>))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
 template <
   class DType, int DCount, class AType, int ACount, class BGiven,
   class BType = detail::beside<4, BGiven, DType, AType>>
 PTXGEN_HOST_DEVICE auto mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) || (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) || (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) || (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) || (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) || (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) || (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!(detail::is<'u', 64, DType>) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 template <class DType, class AType, class... Others, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto mad_cc_chain(DType&& d, AType&& a, Others... others)
   -> decltype(has::mad_cc_chain(detail::output<0>(d), detail::input<0>(a), others...));

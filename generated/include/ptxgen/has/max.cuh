@@ -5,7 +5,7 @@
 
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
-#include "../detail/registers.cuh"
+#include "../detail/peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 namespace ptxgen::detail::has {

@@ -20,7 +20,7 @@ PTXGEN_HOST_DEVICE auto mov(DType (&d)[DCount], const AType (&a)[ACount]) -> con
 template <class PartsType, int PartsCount, class AType>
 PTXGEN_HOST_DEVICE auto mov(PartsType (&parts)[PartsCount], AType a) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) || (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4))) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
+  (!((sizeof(PartsType) == 8 || sizeof(AType) == 16)) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830))>;
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM > 0)> mov_b16(any = {}, const Others&...);
 template <class Result, class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM > 0)> mov_b16(any = {}, const Others&...);
 template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM > 0)> mov_b32(any = {}, const Others&...);

@@ -34,7 +34,7 @@ template <
 PTXGEN_HOST_DEVICE auto st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
@@ -55,7 +55,7 @@ PTXGEN_HOST_DEVICE auto st(
   space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <
@@ -73,7 +73,7 @@ template <
 PTXGEN_HOST_DEVICE auto st(
   sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
@@ -92,7 +92,7 @@ template <
 PTXGEN_HOST_DEVICE auto st(
   sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::local) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910))>;
 template <
@@ -116,7 +116,7 @@ PTXGEN_HOST_DEVICE auto st(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
 template <
@@ -142,7 +142,7 @@ PTXGEN_HOST_DEVICE auto st(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) -> constant<bool,
   (PTXGEN_SM >= 70) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90)) &&
   (!(Space == dot_space::cluster) || (PTXGEN_SM >= 90)) &&
   (!(L1Hint != dot_L1::none) || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740))>;
@@ -182,7 +182,7 @@ PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
   AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
   auto CopHint = detail::hint<dot_cop, Hints::value...>(), auto L1Hint = detail::hint<dot_L1, Hints::value...>(),
@@ -201,7 +201,7 @@ PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
   space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
   detail::if_tags<Hints...> = 0, auto CopHint = detail::hint<dot_cop, Hints::value...>(),
@@ -222,7 +222,7 @@ PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
@@ -247,7 +247,7 @@ PTXGEN_HOST_DEVICE auto st_L2_cache_hint(
   Hints...) -> constant<bool,
   (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740) &&
   (!(L2Hint != dot_L2::none) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
-  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8))) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
+  (!(((detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4) || ValueCount == 8)) || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)) &&
   (!(Scope == dot_scope::cluster) || (PTXGEN_SM >= 90))>;
 template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
 PTXGEN_DEVICE auto st_L2_cache_hint(AddrType addr, ValueType&& value, Others... others)

@@ -5,6 +5,7 @@
 
 #include "../detail/has.cuh"
 #include "../detail/holders.cuh"
+#include "../detail/peers.cuh"
 #include "../detail/registers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -15,14 +16,14 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto subc(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_HOST_DEVICE auto subc_cc(AGiven a, BGiven b) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, AType, BType>) || (detail::is<'s', 64, AType, BType>))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!((detail::is<'u', 64, AType> || detail::is<'s', 64, AType>)) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 
 template <
   class DType, int DCount, class AType, int ACount, class BType, int BCount, class BorrowInGiven,
@@ -30,7 +31,7 @@ template <
 PTXGEN_HOST_DEVICE auto subc_cc_chain(
   DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], BorrowInGiven borrow_in) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) || (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 && BCount == 3) || (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 && BCount == 4) || (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 && BCount == 6) || (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 && BCount == 8) || (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 && BCount == 12))) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
+  (!(detail::is<'u', 64, DType>) || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430))>;
 template <class DType, class AType, class BType, class... Others, detail::if_held<DType&&, AType&&, BType&&> = 0>
 PTXGEN_DEVICE auto subc_cc_chain(DType&& d, AType&& a, BType&& b, Others... others)
   -> decltype(has::subc_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b), others...));

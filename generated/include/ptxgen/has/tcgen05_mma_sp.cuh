@@ -57,8 +57,8 @@ PTXGEN_HOST_DEVICE auto tcgen05_mma_sp(
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 4) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 8) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
@@ -121,8 +121,8 @@ PTXGEN_HOST_DEVICE auto tcgen05_mma_sp_tmem_a(
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 4) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 8) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
@@ -184,8 +184,8 @@ PTXGEN_HOST_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
   (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A) &&
   (!(Kind == dot_kind::ti16) || (PTXGEN_SM_107F)) &&
   (!(CollectorBHint != dot_collector_b::none) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 4) || (PTXGEN_SM_107F)) &&
-  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)) && DisabledLanesCount == 8) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_1 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
+  (!(CtaGroup == dot_cta_group::cta_group_2 && ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16))) || (PTXGEN_SM_107F)) &&
   (!(Kind == dot_kind::i8) || (PTXGEN_SM_100A || PTXGEN_SM_101A))>;
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,

@@ -15,12 +15,12 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) -> constant<bool,
@@ -33,12 +33,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) -> constant<bool,
@@ -76,12 +76,12 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) -> constant<bool,
@@ -94,12 +94,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) -> constant<bool,
@@ -137,12 +137,12 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) -> constant<bool,
@@ -173,12 +173,12 @@ PTXGEN_DEVICE auto tex_3d(
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) -> constant<bool,
@@ -203,12 +203,12 @@ template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
@@ -222,13 +222,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) -> constant<bool,
@@ -266,12 +266,12 @@ template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
@@ -285,13 +285,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) -> constant<bool,
@@ -329,12 +329,12 @@ template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) -> constant<bool,
@@ -371,12 +371,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) -> constant<bool,
@@ -401,13 +401,13 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
@@ -423,13 +423,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
@@ -474,13 +474,13 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
@@ -496,13 +496,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
@@ -547,13 +547,13 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   const int32_t (&offset)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
@@ -594,13 +594,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
@@ -629,12 +629,12 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) -> constant<bool,
@@ -648,13 +648,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) -> constant<bool,
@@ -693,13 +693,13 @@ template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) -> constant<bool,
@@ -713,13 +713,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
@@ -762,13 +762,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
@@ -784,13 +784,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
@@ -835,12 +835,12 @@ template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) -> constant<bool,
@@ -854,13 +854,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) -> constant<bool,
@@ -899,12 +899,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) -> constant<bool,
@@ -929,13 +929,13 @@ template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType, class LodType>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) -> constant<bool,
@@ -949,13 +949,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
@@ -997,12 +997,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) -> constant<bool,
@@ -1030,13 +1030,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) -> constant<bool,
   (PTXGEN_SM > 0) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) || (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) || (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount, class CoordsType>
 PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
@@ -1052,13 +1052,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
@@ -1104,13 +1104,13 @@ PTXGEN_HOST_DEVICE auto tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4], float depth) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
@@ -1140,12 +1140,12 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 320) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
@@ -1184,13 +1184,13 @@ template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 320) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) -> constant<bool,
   (PTXGEN_SM > 0 && PTXGEN_PTX >= 430) &&
-  (!(((sizeof(DType) == 2 && DCount == 4) || (sizeof(DType) == 4 && DCount == 2))) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
+  (!((sizeof(DType) == 2 || DCount == 2)) || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430))>;
 template <class DType, int DCount>
 PTXGEN_HOST_DEVICE auto tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) -> constant<bool,

@@ -66,12 +66,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m16n16k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_row_m16n16k16(space, detail::output<8>(d), others...));
@@ -80,12 +80,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m8n32k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_row_m8n32k16(space, detail::output<8>(d), others...));
@@ -94,12 +94,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_row_m32n8k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_row_m32n8k16(space, detail::output<8>(d), others...));
@@ -108,12 +108,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m16n16k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_col_m16n16k16(space, detail::output<8>(d), others...));
@@ -122,12 +122,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m8n32k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_col_m8n32k16(space, detail::output<8>(d), others...));
@@ -136,12 +136,12 @@ template <int..., class... Others> PTXGEN_HOST_DEVICE constant<bool, (PTXGEN_SM 
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType>
 PTXGEN_HOST_DEVICE auto wmma_load_c_col_m32n8k16(
   space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, DType, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, DType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others... others)
   -> decltype(has::wmma_load_c_col_m32n8k16(space, detail::output<8>(d), others...));

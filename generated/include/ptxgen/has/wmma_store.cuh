@@ -17,12 +17,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_row_m16n16k16(space, addr, detail::input<8>(values), others...));
@@ -32,12 +32,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_row_m8n32k16(space, addr, detail::input<8>(values), others...));
@@ -47,12 +47,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_row_m32n8k16(space, addr, detail::input<8>(values), others...));
@@ -62,12 +62,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_col_m16n16k16(space, addr, detail::input<8>(values), others...));
@@ -77,12 +77,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_col_m8n32k16(space, addr, detail::input<8>(values), others...));
@@ -92,12 +92,12 @@ template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType>
 PTXGEN_HOST_DEVICE auto wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) -> constant<bool,
   (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630) &&
-  (!(detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
+  (!(detail::is<'s', 32, detail::pointee<AddrPtr>>) || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630))>;
 template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
 PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
   -> decltype(has::wmma_store_d_col_m32n8k16(space, addr, detail::input<8>(values), others...));

@@ -27,6 +27,7 @@
 #include "../detail/lists.cuh"
 #include "../detail/refusal.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/vectors.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/shared/wgmma_mma_async_f16_body_5.cuh"
 #include "../detail/shared/wgmma_mma_async_f16_body_6.cuh"
@@ -53,7 +54,7 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
   DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -85,8 +86,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
   DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -110,12 +110,14 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
 
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f16_e5m2_e4m3(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f16_e5m2_e4m3(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f16_e5m2_e4m3<Explicit...>(detail::output<0, true>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

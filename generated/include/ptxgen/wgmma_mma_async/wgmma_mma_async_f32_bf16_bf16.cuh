@@ -55,9 +55,7 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 /// @param trans_a 0 where K is contiguous in A, 1 where M is.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
@@ -90,9 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
@@ -120,7 +116,8 @@ template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_bf16_bf16(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_bf16_bf16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_bf16_bf16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
+      detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -53,7 +53,7 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e5m2(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -82,7 +82,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e5m2(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e5m2(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -109,7 +109,8 @@ template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e5m2(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_e4m3_e5m2<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_e4m3_e5m2<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
+      detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

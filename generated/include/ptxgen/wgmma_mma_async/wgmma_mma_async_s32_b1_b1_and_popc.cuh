@@ -50,7 +50,7 @@ namespace ptxgen {
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, detail::lazy Lazy = detail::on_call>
+template <int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.b1.b1.and.popc",
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_s32_b1_b1_and_popc(
   int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");

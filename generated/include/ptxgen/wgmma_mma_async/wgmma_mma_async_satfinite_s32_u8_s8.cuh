@@ -50,7 +50,7 @@ namespace ptxgen {
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, detail::lazy Lazy = detail::on_call>
+template <int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_s8(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.u8.s8",
@@ -73,7 +73,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_s8(
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_s8(
   int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
@@ -94,7 +94,8 @@ PTXGEN_DEVICE auto wgmma_mma_async_satfinite_s32_u8_s8(DType&& d, Others... othe
   PTXGEN_CALLS(::ptxgen::wgmma_mma_async_satfinite_s32_u8_s8(detail::output<0>(d), others...))
 template <class DType, class AType = uint32_t[4], class... Others, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_satfinite_s32_u8_s8(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_satfinite_s32_u8_s8(detail::output<0>(d), detail::input<4, true>(a), others...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_satfinite_s32_u8_s8(detail::output<0>(d), detail::input<4, true>(a),
+      others...))
 
 } // namespace ptxgen
 #endif

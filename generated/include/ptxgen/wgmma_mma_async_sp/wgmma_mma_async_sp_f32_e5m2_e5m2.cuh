@@ -51,9 +51,7 @@ namespace ptxgen {
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e5m2_e5m2(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -86,9 +84,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e5m2_e5m2(
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e5m2_e5m2(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -117,7 +113,8 @@ template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e5m2_e5m2(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_e5m2_e5m2<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_e5m2_e5m2<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
+      detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -55,7 +55,7 @@ namespace ptxgen {
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  class MetadataType, detail::lazy Lazy = detail::on_call>
+  class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -93,7 +93,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  class MetadataType, detail::lazy Lazy = detail::on_call>
+  class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_f16_f16(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -123,7 +123,8 @@ template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_f16_f16(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f32_f16_f16<Explicit...>(detail::output<0>(d), detail::input<4, true>(a),
+      detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

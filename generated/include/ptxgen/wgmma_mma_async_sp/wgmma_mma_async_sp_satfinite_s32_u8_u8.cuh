@@ -49,7 +49,7 @@ namespace ptxgen {
 /// @param metadata Where the kept elements belong.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
-template <int SelectorImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -77,7 +77,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(
 /// @param metadata Where the kept elements belong.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
-template <int SelectorImm = 0, int DCount, class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -98,12 +98,14 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_satfinite_s32_u8_u8(
 
 template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_u8_u8(DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_u8_u8<Explicit...>(detail::output<0>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_u8_u8<Explicit...>(detail::output<0>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_satfinite_s32_u8_u8(DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_u8_u8<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_satfinite_s32_u8_u8<Explicit...>(detail::output<0>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

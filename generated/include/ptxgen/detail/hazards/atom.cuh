@@ -22,7 +22,7 @@
   && (PTXGEN_SM >= 90)
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("atom is miscompiled in this build. On sm_90 or later: ptxas turns a 64-bit `min`, `max`, `and`, `or` or `xor` in another block's shared memory into a plain load and store, which loses updates. It does the same to an addition of `.f16x2` or `.bf16x2`, and adds the bits as integers. Use a loop of `atom` with `op_cas`, or `space_shared` for the block's own memory. Define PTXGEN_ALLOW_REMOTE_ATOMIC to accept this.")]]
+[[deprecated("atom is miscompiled in this build. On sm_90 or later: ptxas turns a 64-bit 'min', 'max', 'and', 'or' or 'xor' in another block's shared memory into a plain load and store, which loses updates. It does the same to an addition of '.f16x2' or '.bf16x2', and adds the bits as integers. Use a loop of 'atom' with 'op_cas', or 'space_shared' for the block's own memory. Define PTXGEN_ALLOW_REMOTE_ATOMIC to accept this.")]]
 PTXGEN_DEVICE void atom_remote_atomic() {}
 }
 #define PTXGEN_WARN_ATOM_REMOTE_ATOMIC(...) if constexpr (__VA_ARGS__) detail::hazards::atom_remote_atomic<Lazy>()
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void atom_remote_atomic() {}
   && PTXGEN_CUDA <= 1202
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("atom is miscompiled in this build. On sm_90 or later, with CUDA 12.2 or earlier: ptxas turns an addition of `float` or `double` in another block's shared memory into a plain load and store, which loses updates. Use a loop of `atom` with `op_cas`, or build with CUDA 12.3 or later. Define PTXGEN_ALLOW_REMOTE_FLOAT_ADD to accept this.")]]
+[[deprecated("atom is miscompiled in this build. On sm_90 or later, with CUDA 12.2 or earlier: ptxas turns an addition of 'float' or 'double' in another block's shared memory into a plain load and store, which loses updates. Use a loop of 'atom' with 'op_cas', or build with CUDA 12.3 or later. Define PTXGEN_ALLOW_REMOTE_FLOAT_ADD to accept this.")]]
 PTXGEN_DEVICE void atom_remote_float_add() {}
 }
 #define PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(...) if constexpr (__VA_ARGS__) detail::hazards::atom_remote_float_add<Lazy>()

@@ -22,7 +22,7 @@
   && (PTXGEN_SM >= 120)
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("cp.async.bulk.tensor is slow in this build. On sm_120 or later: ptxas turns a bulk copy from global memory to `space_cluster` into a call into the driver. For the block's own memory, use `space_shared`. Define PTXGEN_ALLOW_CLUSTER_COPY_DRIVER_CALL to accept this.")]]
+[[deprecated("cp.async.bulk.tensor is slow in this build. On sm_120 or later: ptxas turns a bulk copy from global memory to 'space_cluster' into a call into the driver. For the block's own memory, use 'space_shared'. Define PTXGEN_ALLOW_CLUSTER_COPY_DRIVER_CALL to accept this.")]]
 PTXGEN_DEVICE void cp_async_bulk_tensor_cluster_copy_driver_call() {}
 }
 #define PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(...) if constexpr (__VA_ARGS__) detail::hazards::cp_async_bulk_tensor_cluster_copy_driver_call<Lazy>()
@@ -35,7 +35,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_cluster_copy_driver_call() {}
   && PTXGEN_CUDA >= 1202
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("cp.async.bulk.tensor is slow in this build. On sm_90 or later except sm_90a, sm_100f and sm_101f/sm_110f, with CUDA 12.2 or later: ptxas warns that multicast may be much slower on this target, and `-Werror` makes that an error. Build for one of the targets excepted, or let each block copy for itself. To keep the multicast, pass `-Xptxas -suppress-async-bulk-multicast-advisory-warning`. Define PTXGEN_ALLOW_MULTICAST_ADVISORY to accept this.")]]
+[[deprecated("cp.async.bulk.tensor is slow in this build. On sm_90 or later except sm_90a, sm_100f and sm_101f/sm_110f, with CUDA 12.2 or later: ptxas warns that multicast may be much slower on this target, and '-Werror' makes that an error. Build for one of the targets excepted, or let each block copy for itself. To keep the multicast, pass '-Xptxas -suppress-async-bulk-multicast-advisory-warning'. Define PTXGEN_ALLOW_MULTICAST_ADVISORY to accept this.")]]
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_advisory() {}
 }
 #define PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(...) if constexpr (__VA_ARGS__) detail::hazards::cp_async_bulk_tensor_multicast_advisory<Lazy>()

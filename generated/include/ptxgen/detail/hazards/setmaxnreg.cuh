@@ -23,7 +23,7 @@
   && (defined(__CUDACC_RDC__) || defined(__CLANG_RDC__))
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("setmaxnreg is dropped in this build. Under `-rdc`: ptxas drops `setmaxnreg`, so every warp keeps the registers that it started with. Compile this kernel without `-rdc`. Define PTXGEN_ALLOW_SETMAXNREG_RDC to accept this.")]]
+[[deprecated("setmaxnreg is dropped in this build. Under '-rdc': ptxas drops 'setmaxnreg', so every warp keeps the registers that it started with. Compile this kernel without '-rdc'. Define PTXGEN_ALLOW_SETMAXNREG_RDC to accept this.")]]
 PTXGEN_DEVICE void setmaxnreg_setmaxnreg_rdc() {}
 }
 #define PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(...) if constexpr (__VA_ARGS__) detail::hazards::setmaxnreg_setmaxnreg_rdc<Lazy>()

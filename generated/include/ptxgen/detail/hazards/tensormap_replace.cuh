@@ -23,7 +23,7 @@
   && PTXGEN_CUDA <= 1204
 namespace ptxgen::detail::hazards {
 template <auto>
-[[deprecated("tensormap.replace is miscompiled in this build. With CUDA 12.4 or earlier: ptxas takes a `global_stride` in units of 16 bytes, where later releases take bytes. Pass `stride >> 4` to these releases, or build with CUDA 12.5 or later. Define PTXGEN_ALLOW_TENSORMAP_STRIDE_UNIT to accept this.")]]
+[[deprecated("tensormap.replace is miscompiled in this build. With CUDA 12.4 or earlier: ptxas takes a 'global_stride' in units of 16 bytes, where later releases take bytes. Pass 'stride >> 4' to these releases, or build with CUDA 12.5 or later. Define PTXGEN_ALLOW_TENSORMAP_STRIDE_UNIT to accept this.")]]
 PTXGEN_DEVICE void tensormap_replace_tensormap_stride_unit() {}
 }
 #define PTXGEN_WARN_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT(...) if constexpr (__VA_ARGS__) detail::hazards::tensormap_replace_tensormap_stride_unit<Lazy>()

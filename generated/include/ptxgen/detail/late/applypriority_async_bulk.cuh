@@ -15,7 +15,7 @@
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
+template <class... Others> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true); }
 
 } // namespace ptxgen

@@ -14,9 +14,9 @@
 #define PTXGEN_HAS_CLMAD_HI 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_LO", true); return {}; }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
+template <class... Others> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
   PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_HI", true); return {}; }
 
 } // namespace ptxgen

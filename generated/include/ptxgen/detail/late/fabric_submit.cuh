@@ -16,11 +16,11 @@
 #define PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_submit(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
+  ::ptxgen::fabric_submit(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
   PTXGEN_NEEDS_SM100_PTX950("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true); }
 
 } // namespace ptxgen

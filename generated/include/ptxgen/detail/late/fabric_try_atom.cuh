@@ -20,10 +20,10 @@
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
+  ::ptxgen::fabric_try_atom(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -20,9 +20,9 @@
 #define PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true); }
 
 } // namespace ptxgen

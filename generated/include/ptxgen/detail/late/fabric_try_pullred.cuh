@@ -24,17 +24,17 @@
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
   PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 
 } // namespace ptxgen

@@ -30,29 +30,29 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
+  ::ptxgen::fabric_try_put(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 
 } // namespace ptxgen

@@ -27,21 +27,21 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others...) {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others...) {
+  ::ptxgen::fabric_try_red(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
+template <class... Others> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 
 } // namespace ptxgen

@@ -15,7 +15,7 @@
 #define PTXGEN_HAS_FABRIC_WAIT 0
 
 namespace ptxgen {
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void fabric_wait(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("fabric.wait", "PTXGEN_HAS_FABRIC_WAIT", true); }
 
 } // namespace ptxgen

@@ -16,7 +16,7 @@
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
+template <class... Others> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true); return {}; }
 
 } // namespace ptxgen

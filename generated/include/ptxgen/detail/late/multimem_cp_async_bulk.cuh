@@ -29,9 +29,9 @@
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_SYS 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
   PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true); }
 
 } // namespace ptxgen

@@ -25,9 +25,9 @@
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others...) {
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others...) {
   PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
 
 } // namespace ptxgen

@@ -18,7 +18,7 @@
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_red_async(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true); }
 
 } // namespace ptxgen

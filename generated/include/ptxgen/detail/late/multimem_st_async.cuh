@@ -17,7 +17,7 @@
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others...) {
+template <class... Others> PTXGEN_DEVICE void multimem_st_async(Others...) {
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true); }
 
 } // namespace ptxgen

@@ -19,9 +19,9 @@
 #define PTXGEN_HAS_ST_BULK_SIZE32 0
 
 namespace ptxgen {
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk_size32(Others...) {
+template <int..., class... Others> PTXGEN_DEVICE void st_bulk_size32(Others...) {
   PTXGEN_NEEDS_SM100_PTX900("st.bulk", "PTXGEN_HAS_ST_BULK_SIZE32", true); }
 
 } // namespace ptxgen

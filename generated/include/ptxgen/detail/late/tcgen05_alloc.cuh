@@ -18,9 +18,9 @@
 #define PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true); }
 
 } // namespace ptxgen

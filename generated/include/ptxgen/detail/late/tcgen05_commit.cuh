@@ -22,18 +22,19 @@
 #define PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
+  ::ptxgen::tcgen05_commit(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
+  ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
+  Others...) {
+  ::ptxgen::tcgen05_commit_sync_restrict_shared_read_mma_a(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -33,42 +33,42 @@
 #define PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_128x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_4x256b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_128x128b(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_02_13(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_64x128b_warpx2_01_23(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
+  ::ptxgen::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
+  ::ptxgen::tcgen05_cp_32x128b_warpx4(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

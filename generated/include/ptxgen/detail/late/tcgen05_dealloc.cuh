@@ -17,9 +17,9 @@
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true); }
 
 } // namespace ptxgen

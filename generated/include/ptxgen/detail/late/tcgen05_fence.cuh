@@ -14,9 +14,9 @@
 #define PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence", "PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence", "PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC", true); }
 
 } // namespace ptxgen

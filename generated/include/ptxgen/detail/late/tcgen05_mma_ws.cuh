@@ -121,74 +121,74 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
+  ::ptxgen::tcgen05_mma_ws(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -25,10 +25,10 @@
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
-  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true); }
+template <class... Others> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
+  ::ptxgen::tcgen05_mma_ws_sp(sizeof(Others)...); }
 
 } // namespace ptxgen
 #endif

@@ -14,7 +14,7 @@
 #define PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true); }
 
 } // namespace ptxgen

@@ -15,7 +15,7 @@
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
   PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
 
 } // namespace ptxgen

@@ -15,9 +15,9 @@
 #define PTXGEN_HAS_TCGEN05_WAIT_ST 0
 
 namespace ptxgen {
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_LD", true); }
-template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
+template <class... Others> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_ST", true); }
 
 } // namespace ptxgen

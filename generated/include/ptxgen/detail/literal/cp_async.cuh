@@ -10,8 +10,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_written_out_1(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
@@ -19,9 +18,7 @@ PTXGEN_DEVICE void cp_async_ca_written_out_1(DstPtr dst, const void* src, n32_t<
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_written_out_2(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -30,9 +27,7 @@ PTXGEN_DEVICE void cp_async_ca_written_out_2(
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_ca_written_out_3(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -75,9 +70,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_written_out_1(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm) : "memory");
@@ -86,8 +79,7 @@ PTXGEN_DEVICE void cp_async_cg_written_out_1(DstPtr dst, const void* src, n32_t<
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_written_out_2(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -97,8 +89,7 @@ PTXGEN_DEVICE void cp_async_cg_written_out_2(
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void cp_async_cg_written_out_3(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();

@@ -239,7 +239,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -306,7 +306,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -545,7 +545,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -615,7 +615,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -769,7 +769,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -817,7 +817,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -977,7 +977,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_5(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1026,7 +1026,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint_written_out_6(
     PTXGEN_CP_ASYNC_BULK_TENSOR_FORMS_1("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1189,67 +1189,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_5(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_written_out_6(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1420,67 +1360,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_5(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint_written_out_6(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1643,67 +1523,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_5(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_written_out_6(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks) {
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1874,67 +1694,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_5
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
-  }
-}
-
-template <
-  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
-  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint_written_out_6(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::multicast_mask_operand blocks, detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy.bits),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
-        "l"(policy.bits), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2019,7 +1779,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_written_out_1(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2106,7 +1866,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint_written_
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2191,7 +1951,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_written_out_1(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2278,7 +2038,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint_writ
         "l"(policy.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 

@@ -14,8 +14,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   if constexpr (CoordsCount == 1) {
@@ -39,12 +38,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -69,12 +67,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   if constexpr (CoordsCount == 3) {
@@ -90,12 +87,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   detail::cache_policy_operand policy) {
@@ -112,7 +108,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_writ
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 

@@ -4,8 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
@@ -416,12 +415,11 @@ PTXGEN_DEVICE CType fma_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
@@ -832,12 +830,11 @@ PTXGEN_DEVICE CType fma_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, A
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
@@ -1248,12 +1245,11 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
@@ -1664,12 +1660,11 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>, "fma: a, b and c must be e5m2x4, not another floating format");
@@ -2080,12 +2075,11 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "fma: a and b must be e5m2x4, not another floating format");
@@ -2496,12 +2490,11 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2913,12 +2906,11 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
   factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -3330,7 +3322,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 

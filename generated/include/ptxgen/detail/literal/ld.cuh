@@ -172,7 +172,7 @@ namespace ptxgen::detail {
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -369,13 +369,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_written_out_11(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_written_out_12(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -383,284 +383,284 @@ PTXGEN_DEVICE void ld_written_out_12(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_shared(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_shared(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_shared(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "r"(detail::as_cluster(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "r"(detail::as_cluster(addr)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global>) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global>) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_local(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_local(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_local(addr)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_constant(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_constant(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_constant(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_param(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_param(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0) asm volatile("ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_param(addr)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -707,13 +707,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_written_out_7(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -721,72 +721,72 @@ PTXGEN_DEVICE void ld_L2_cache_hint_written_out_8(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -832,11 +832,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B_written_out_1(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -892,11 +892,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -951,11 +951,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -1010,11 +1010,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1070,11 +1070,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1130,11 +1130,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -1180,11 +1180,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_written_out_1(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -1239,11 +1239,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B_written_out_1(sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1299,11 +1299,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_written_ou
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1359,11 +1359,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -1418,11 +1418,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_written_out_1(space_t<S
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -1477,11 +1477,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B_written_out_1(s
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1537,11 +1537,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_written_o
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1597,13 +1597,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1645,13 +1644,12 @@ PTXGEN_DEVICE int32_t ld_s8_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1693,13 +1691,11 @@ PTXGEN_DEVICE int32_t ld_s16_written_out_6(sem_t<Sem>, scope_t<Scope>, space_t<S
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_1(AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1711,9 +1707,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_1(AddrPtr addr, uint64_t p
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_2(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1727,7 +1721,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_2(space_t<Space>, AddrPtr 
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1741,8 +1735,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_3(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_4(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1755,9 +1748,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8_written_out_4(
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_1(AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1769,9 +1760,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_1(AddrPtr addr, uint64_t 
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_2(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1785,7 +1774,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_2(space_t<Space>, AddrPtr
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1799,8 +1788,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_3(
 }
 
 template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1813,7 +1801,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16_written_out_4(
   return detail::to<int32_t>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1847,7 +1835,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
 }
 

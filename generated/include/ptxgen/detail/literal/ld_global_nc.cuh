@@ -20,8 +20,7 @@
 namespace ptxgen::detail {
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -67,87 +66,86 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_written_out_1(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc_written_out_2(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -194,13 +192,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(
   space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -208,72 +206,72 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint_written_out_2(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3;" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3;" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3;" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5;" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    detail::registers<uint64_t, 4> d_reg;
+    uint64_t d_reg[4];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3])
+      : "=l"(d_reg[0]), "=l"(d_reg[1]), "=l"(d_reg[2]), "=l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -319,11 +317,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B_written_out_1(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -379,11 +377,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -438,11 +436,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -497,11 +495,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -557,11 +555,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -617,11 +615,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -676,11 +674,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_written_out_1(space_t
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -735,11 +733,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -795,11 +793,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -855,11 +853,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -914,11 +912,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_written_out_1(space_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -973,11 +971,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1033,11 +1031,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_writte
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1093,13 +1091,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_s8_written_out_1(space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1111,9 +1107,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8_written_out_1(space_t<Space>, AddrPtr addr, Hints
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_s16_written_out_1(space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1125,9 +1119,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16_written_out_1(space_t<Space>, AddrPtr addr, Hint
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8_written_out_1(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1139,9 +1131,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8_written_out_1(space_t<Space>, AddrP
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16_written_out_1(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();

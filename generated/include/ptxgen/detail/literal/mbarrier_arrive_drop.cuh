@@ -9,7 +9,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_written_out_7(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
@@ -24,18 +24,18 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_written_out_7(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop_written_out_8(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
   PTXGEN_MBARRIER_ARRIVE_DROP_FORMS_1("mbarrier.arrive_drop")
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_written_out_9(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   if constexpr (Space == dot_space::shared) {
@@ -51,11 +51,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_written_out_9(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop_written_out_10(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(count) : "memory");
@@ -63,7 +63,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_written_out_10(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx_written_out_4(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
@@ -79,11 +79,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx_written_out_4(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_written_out_5(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
 #define PTXGEN_FORM(M0, M1) asm volatile("mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1;" : : "r"(detail::as_cluster(addr)), "r"(bytes) : "memory");

@@ -15,7 +15,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_test_wait_written_out_2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   uint32_t done;
@@ -25,7 +25,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_written_out_2(
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_written_out_4(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   uint32_t done;
@@ -35,9 +35,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_written_out_4(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -92,7 +90,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity_written_out_10(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
+    static_assert(detail::never<PhaseType>, "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
   }
 }
 

@@ -15,7 +15,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   uint32_t done;
@@ -25,8 +25,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_3(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE bool mbarrier_try_wait_written_out_4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   uint32_t done;
@@ -36,7 +35,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_4(
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_written_out_7(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   uint32_t done;
@@ -46,7 +45,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_7(
   return detail::to<bool>(done);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   uint32_t done;
@@ -56,9 +55,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_written_out_8(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -101,13 +98,13 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_19(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, detail::lazy Lazy = detail::on_call>
+  dot_space Space>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -150,11 +147,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity_written_out_20(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
@@ -162,7 +159,7 @@ PTXGEN_DEVICE void mbarrier_wait_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_written_out_4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
@@ -170,7 +167,7 @@ PTXGEN_DEVICE void mbarrier_wait_written_out_4(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity_written_out_3(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
@@ -178,7 +175,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void mbarrier_wait_parity_written_out_4(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns) : "memory");

@@ -4,75 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_lo_written_out_1(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint16_t d;
-    asm("mul.lo.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm("mul.lo.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint64_t d;
-    asm("mul.lo.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint16_t d;
-    asm("mul.lo.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm("mul.lo.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint64_t d;
-    asm("mul.lo.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
-  }
-}
-
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_hi_written_out_1(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint16_t d;
-    asm("mul.hi.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t d;
-    asm("mul.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint64_t d;
-    asm("mul.hi.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint16_t d;
-    asm("mul.hi.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t d;
-    asm("mul.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint64_t d;
-    asm("mul.hi.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
-  }
-}
-
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -483,13 +415,11 @@ PTXGEN_DEVICE Result mul_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, 
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -900,13 +830,11 @@ PTXGEN_DEVICE Result mul_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, 
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -1317,13 +1245,11 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -1734,13 +1660,11 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -2151,13 +2075,11 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -2568,13 +2490,11 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>, "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -2985,13 +2905,11 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4_written_out_1(factor_t<Atype>, fact
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>, "mul: a and b must be e5m2x4, not another floating format");
@@ -3402,7 +3320,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4_written_out_1(factor_t<Atype>, fact
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 

@@ -143,7 +143,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -201,11 +201,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
@@ -217,11 +217,11 @@ PTXGEN_DEVICE void multimem_ld_reduce_written_out_6(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -230,7 +230,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_1(op
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".f16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -239,7 +239,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_3(se
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
@@ -249,29 +249,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2_written_out_5(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2_written_out_6(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_1(op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -280,7 +278,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_1(o
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_3(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
 #define PTXGEN_FORM(M0) asm volatile("multimem.ld_reduce.weak.global" M0 ".bf16x2 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -289,7 +287,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_3(s
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
@@ -299,85 +297,79 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2_written_out_5(
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2_written_out_6(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_f16_written_out_3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[8];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16_written_out_3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[8];
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
@@ -387,29 +379,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2_written_
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2_written_out_6(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   uint32_t d;
@@ -419,81 +409,75 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2_written
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16_written_out_3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[8];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16_written_out_3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint16_t, 8> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]), "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7]) : "l"(detail::as_generic(addr)) : "memory");
+    uint16_t d_reg[8];
+#define PTXGEN_FORM(M0, M1) asm volatile("multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]), "=h"(d_reg[4]), "=h"(d_reg[5]), "=h"(d_reg[6]), "=h"(d_reg[7]) : "l"(detail::as_generic(addr)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 

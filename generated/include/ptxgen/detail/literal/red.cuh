@@ -772,13 +772,11 @@ PTXGEN_DEVICE void red_written_out_8(
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
@@ -790,12 +788,11 @@ PTXGEN_DEVICE void red_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -836,13 +833,11 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_8(
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -855,12 +850,11 @@ PTXGEN_DEVICE void red_L2_cache_hint_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_f16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -877,32 +871,30 @@ PTXGEN_DEVICE void red_noftz_f16_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -925,32 +917,29 @@ PTXGEN_DEVICE void red_noftz_f16x2_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_f16x2_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_bf16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -967,32 +956,30 @@ PTXGEN_DEVICE void red_noftz_bf16_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -1015,32 +1002,29 @@ PTXGEN_DEVICE void red_noftz_bf16x2_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_bf16x2_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4};" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1049,34 +1033,31 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1085,29 +1066,26 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1116,34 +1094,31 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -1152,24 +1127,22 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2_written_out_16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5;" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 

@@ -43,7 +43,7 @@ namespace ptxgen::detail {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -61,7 +61,7 @@ PTXGEN_DEVICE uint32_t set_u32_written_out_1(AGiven a, BGiven b, Hints...) {
     return d;
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
@@ -79,7 +79,7 @@ PTXGEN_DEVICE uint32_t set_u32_written_out_1(AGiven a, BGiven b, Hints...) {
     return d;
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".u32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
@@ -112,19 +112,25 @@ PTXGEN_DEVICE uint32_t set_u32_written_out_1(AGiven a, BGiven b, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.u32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.u32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return d;
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -142,7 +148,7 @@ PTXGEN_DEVICE int32_t set_s32_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.u64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
@@ -160,7 +166,7 @@ PTXGEN_DEVICE int32_t set_s32_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".s32.s64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
@@ -193,19 +199,25 @@ PTXGEN_DEVICE int32_t set_s32_written_out_1(AGiven a, BGiven b, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.s32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.s32.b64 %0, %1, %2;"
+        : "=r"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -223,7 +235,7 @@ PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
     return d;
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.u64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
@@ -241,7 +253,7 @@ PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
     return d;
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".f32.s64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
@@ -274,19 +286,25 @@ PTXGEN_DEVICE float set_f32_written_out_1(AGiven a, BGiven b, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.f32.b64 %0, %1, %2;"
+        : "=f"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.f32.b64 %0, %1, %2;"
+        : "=f"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return d;
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -304,7 +322,7 @@ PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -322,7 +340,7 @@ PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".f16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -355,19 +373,25 @@ PTXGEN_DEVICE Result set_f16_written_out_1(AGiven a, BGiven b, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.f16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.f16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -385,7 +409,7 @@ PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.u64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -403,7 +427,7 @@ PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
-#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("set" M0 ".bf16.s64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -436,16 +460,22 @@ PTXGEN_DEVICE Result set_bf16_written_out_1(AGiven a, BGiven b, Hints...) {
   } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
-      asm("set.eq.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.eq.bf16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
-      asm("set.ne.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      asm("set.ne.bf16.b64 %0, %1, %2;"
+        : "=h"(d)
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -456,7 +486,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_written_out_1(float a, float b, Hints...) {
   return d;
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -467,7 +497,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_written_out_1(float a, float b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE float set_ftz_f32_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -478,8 +508,7 @@ PTXGEN_DEVICE float set_ftz_f32_written_out_1(float a, float b, Hints...) {
   return d;
 }
 
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_ftz_f16_written_out_1(float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -490,9 +519,7 @@ PTXGEN_DEVICE Result set_ftz_f16_written_out_1(float a, float b, Hints...) {
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -503,9 +530,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16_written_out_1(AType a, BType b, Hints...) {
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_u16_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -516,9 +541,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16_written_out_1(AType a, BType b, Hints...) {
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -529,9 +552,7 @@ PTXGEN_DEVICE int16_t set_s16_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_s16_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -542,9 +563,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -555,9 +574,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16_written_out_1(AType a, BType b, Hints...) {
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -568,9 +585,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16_written_out_1(AType a, BType b, Hints...) {
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -581,9 +596,7 @@ PTXGEN_DEVICE int32_t set_s32_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -594,9 +607,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -609,7 +620,7 @@ PTXGEN_DEVICE AType set_f16_f16_written_out_1(AType a, BType b, Hints...) {
 
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE Result set_bf16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -620,9 +631,7 @@ PTXGEN_DEVICE Result set_bf16_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<Result>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -633,9 +642,7 @@ PTXGEN_DEVICE AType set_bf16_bf16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -646,9 +653,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16_written_out_1(AType a, BType b, Hints...)
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -659,9 +664,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16_written_out_1(AType a, BType b, Hints...) 
   return detail::to<int16_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -672,9 +675,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16_written_out_1(AType a, BType b, Hints...)
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -685,9 +686,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16_written_out_1(AType a, BType b, Hints...) 
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -698,9 +697,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -711,9 +708,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2_written_out_1(AType a, BType b, Hints...) {
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -724,9 +719,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2_written_out_1(AType a, BType b, Hints...) 
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -737,9 +730,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_s32_bf16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -750,9 +741,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2_written_out_1(AType a, BType b, Hints...) {
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -763,9 +752,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -776,9 +763,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2_written_out_1(AType a, BType b, Hints...) 
   return detail::to<AType>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -789,9 +774,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2_written_out_1(AType a, BType b, Hints..
   return d;
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -802,9 +785,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2_written_out_1(AType a, BType b, Hints...
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -41,268 +41,8 @@
 namespace ptxgen::detail {
 
 template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_eq_written_out_1(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.eq.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
-}
-
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_ne_written_out_1(AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    uint32_t p;
-    asm(
-      "{\n\t"
-      ".reg .pred p_;\n\t"
-      "setp.ne.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_;\n\t"
-      "}"
-      : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
-}
-
-template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -335,7 +75,8 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
@@ -368,7 +109,8 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -393,13 +135,13 @@ PTXGEN_DEVICE bool setp_lt_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -432,7 +174,8 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
@@ -465,7 +208,8 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -490,13 +234,13 @@ PTXGEN_DEVICE bool setp_le_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -529,7 +273,8 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
@@ -562,7 +307,8 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -587,13 +333,13 @@ PTXGEN_DEVICE bool setp_gt_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>>
 PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
@@ -626,7 +372,8 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
@@ -659,7 +406,8 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
       "selp.b32 %0, 1, 0, p_;\n\t"
       "}"
       : "=r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
@@ -684,14 +432,14 @@ PTXGEN_DEVICE bool setp_ge_written_out_1(AGiven a, BGiven b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -714,7 +462,7 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SETP_EQ_FORMS_1("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -738,7 +486,7 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
-#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+#define PTXGEN_FORM(M0) asm("{\n\t" ".reg .pred p_;\n\t" ".reg .pred q_;\n\t" "setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_;\n\t" "}" : "=r"(p), "=r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     PTXGEN_SETP_EQ_FORMS_2("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -826,7 +574,8 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %1, 1, 0, q_;\n\t"
         "}"
         : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     else
       asm(
         "{\n\t"
@@ -837,15 +586,16 @@ PTXGEN_DEVICE bool setp_written_out_1(bool& q, AGiven a, BGiven b, Hints...) {
         "selp.b32 %1, 1, 0, q_;\n\t"
         "}"
         : "=r"(p), "=r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_written_out_1(bool& q, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -858,9 +608,7 @@ PTXGEN_DEVICE bool setp_ftz_written_out_1(bool& q, float a, float b, Hints...) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -871,9 +619,7 @@ PTXGEN_DEVICE bool setp_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -884,9 +630,7 @@ PTXGEN_DEVICE bool setp_bf16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16_written_out_1(AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -897,9 +641,7 @@ PTXGEN_DEVICE bool setp_ftz_f16_written_out_1(AType a, BType b, Hints...) {
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_f16x2_written_out_1(bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -912,9 +654,7 @@ PTXGEN_DEVICE bool setp_f16x2_written_out_1(bool& q, AType a, BType b, Hints...)
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_bf16x2_written_out_1(bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -927,9 +667,7 @@ PTXGEN_DEVICE bool setp_bf16x2_written_out_1(bool& q, AType a, BType b, Hints...
   return detail::to<bool>(p);
 }
 
-template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE bool setp_ftz_f16x2_written_out_1(bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

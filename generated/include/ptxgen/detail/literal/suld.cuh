@@ -10,7 +10,7 @@
 
 namespace ptxgen::detail {
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d_written_out_1(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -39,64 +39,63 @@ PTXGEN_DEVICE void suld_b_1d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_1d_written_out_2(
   DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d_written_out_1(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -125,64 +124,63 @@ PTXGEN_DEVICE void suld_b_2d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_2d_written_out_2(
   DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d_written_out_1(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -211,64 +209,63 @@ PTXGEN_DEVICE void suld_b_3d_written_out_1(DType& d, uint64_t surface, const int
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_3d_written_out_2(
   DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d_written_out_1(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -297,64 +294,63 @@ PTXGEN_DEVICE void suld_b_a1d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a1d_written_out_2(
   DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d_written_out_1(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -383,60 +379,59 @@ PTXGEN_DEVICE void suld_b_a2d_written_out_1(DType& d, uint64_t surface, const in
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void suld_b_a2d_written_out_2(
   DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<2>;\n\t" "suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    detail::registers<uint16_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=h"(d_reg[0]), "=h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint32_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=r"(d_reg[0]), "=r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    detail::registers<uint64_t, 2> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint64_t d_reg[2];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}];" : "=l"(d_reg[0]), "=l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 d_<4>;\n\t" "suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3;\n\t" "}" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    detail::registers<uint16_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint16_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
-#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
+    uint32_t d_reg[4];
+#define PTXGEN_FORM(M0, M1) asm volatile("suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];" : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

@@ -49,8 +49,7 @@
 namespace ptxgen::detail {
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_1d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -75,13 +74,12 @@ PTXGEN_DEVICE void sured_b_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_2d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -106,13 +104,12 @@ PTXGEN_DEVICE void sured_b_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_b_3d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -137,13 +134,12 @@ PTXGEN_DEVICE void sured_b_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_3("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_1d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -156,13 +152,12 @@ PTXGEN_DEVICE void sured_p_1d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_2d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -175,13 +170,12 @@ PTXGEN_DEVICE void sured_p_2d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 
 template <
-  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sured_p_3d_written_out_1(
   op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -194,7 +188,7 @@ PTXGEN_DEVICE void sured_p_3d_written_out_1(
     PTXGEN_SURED_B_1D_FORMS_2("sured")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
+    static_assert(detail::never<Op>, "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 

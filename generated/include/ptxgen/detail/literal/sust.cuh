@@ -15,9 +15,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d_written_out_1(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -38,60 +36,56 @@ PTXGEN_DEVICE void sust_b_1d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_1d_written_out_2(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %2;\n\t" "cvt.u8.u16 value_1, %3;\n\t" "cvt.u8.u16 value_2, %4;\n\t" "cvt.u8.u16 value_3, %5;\n\t" "sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d_written_out_1(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -112,60 +106,56 @@ PTXGEN_DEVICE void sust_b_2d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_2d_written_out_2(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d_written_out_1(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -186,60 +176,56 @@ PTXGEN_DEVICE void sust_b_3d_written_out_1(uint64_t surface, const int32_t (&coo
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_3d_written_out_2(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d_written_out_1(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -260,60 +246,56 @@ PTXGEN_DEVICE void sust_b_a1d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a1d_written_out_2(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %3;\n\t" "cvt.u8.u16 value_1, %4;\n\t" "cvt.u8.u16 value_2, %5;\n\t" "cvt.u8.u16 value_3, %6;\n\t" "sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d_written_out_1(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -334,60 +316,56 @@ PTXGEN_DEVICE void sust_b_a2d_written_out_1(uint64_t surface, const int32_t (&co
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_b_a2d_written_out_2(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<2>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .b8 value_<4>;\n\t" "cvt.u8.u16 value_0, %5;\n\t" "cvt.u8.u16 value_1, %6;\n\t" "cvt.u8.u16 value_2, %7;\n\t" "cvt.u8.u16 value_3, %8;\n\t" "sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3};\n\t" "}" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_1d_written_out_1(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("sust.p.1d.b32" M0 " [%0, {%1}], %2;" : : "l"(surface), "r"(coords[0]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -395,30 +373,26 @@ PTXGEN_DEVICE void sust_p_1d_written_out_1(uint64_t surface, const int32_t (&coo
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_1d_written_out_2(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5};" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_2d_written_out_1(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("sust.p.2d.b32" M0 " [%0, {%1, %2}], %3;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -426,30 +400,26 @@ PTXGEN_DEVICE void sust_p_2d_written_out_1(uint64_t surface, const int32_t (&coo
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_2d_written_out_2(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_3d_written_out_1(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
 #define PTXGEN_FORM(M0) asm volatile("sust.p.3d.b32" M0 " [%0, {%1, %2, %3, %4}], %5;" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::to<uint32_t>(value)) : "memory");
@@ -457,24 +427,22 @@ PTXGEN_DEVICE void sust_p_3d_written_out_1(uint64_t surface, const int32_t (&coo
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void sust_p_3d_written_out_2(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 

@@ -4,351 +4,351 @@
 
 namespace ptxgen::detail {
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b_written_out_1(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_written_out_1(
   DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b_written_out_1(
   DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 1) {
-    detail::registers<uint32_t, 1> d_reg;
+    uint32_t d_reg[1];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
-      : "=r"(d_reg.r[0])
+      : "=r"(d_reg[0])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 2) {
-    detail::registers<uint32_t, 2> d_reg;
+    uint32_t d_reg[2];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<DCount>, "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
@@ -445,11 +445,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
@@ -546,11 +546,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
@@ -647,11 +647,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
@@ -748,11 +748,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
@@ -849,11 +849,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
@@ -950,11 +950,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1026,11 +1026,11 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_written_out_1(
         : "r"(taddr.bits)
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1102,11 +1102,11 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs_written_out_1(
         : "r"(taddr.bits)
         : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1192,11 +1192,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1282,11 +1282,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1372,11 +1372,11 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
-template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -1462,7 +1462,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN_written_out_1(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
+    static_assert(detail::never<Op>, "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 

@@ -16,7 +16,7 @@ namespace ptxgen::detail {
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vavrg2_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -29,7 +29,7 @@ PTXGEN_DEVICE AType vavrg2_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vavrg2_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -42,7 +42,7 @@ PTXGEN_DEVICE AType vavrg2_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vavrg2_sat_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {

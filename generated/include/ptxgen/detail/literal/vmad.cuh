@@ -50,9 +50,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_written_out_1(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -65,7 +63,7 @@ PTXGEN_DEVICE AType vmad_written_out_1(video_types_t<Types>, AType a, uint32_t b
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_written_out_2(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -85,13 +83,13 @@ PTXGEN_DEVICE AType vmad_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_written_out_3(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -111,13 +109,13 @@ PTXGEN_DEVICE AType vmad_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_written_out_4(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -156,13 +154,11 @@ PTXGEN_DEVICE AType vmad_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a_written_out_1(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -175,7 +171,7 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_1(video_types_t<Types>, AType a, uint
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a_written_out_2(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -195,13 +191,13 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a_written_out_3(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -221,13 +217,13 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_a_written_out_4(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -266,13 +262,11 @@ PTXGEN_DEVICE AType vmad_neg_a_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c_written_out_1(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -285,7 +279,7 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_1(video_types_t<Types>, AType a, uint
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c_written_out_2(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -305,13 +299,13 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c_written_out_3(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -331,13 +325,13 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_neg_c_written_out_4(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -376,13 +370,11 @@ PTXGEN_DEVICE AType vmad_neg_c_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po_written_out_1(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -395,7 +387,7 @@ PTXGEN_DEVICE AType vmad_po_written_out_1(video_types_t<Types>, AType a, uint32_
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po_written_out_2(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -415,13 +407,13 @@ PTXGEN_DEVICE AType vmad_po_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po_written_out_3(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -441,13 +433,13 @@ PTXGEN_DEVICE AType vmad_po_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vmad_po_written_out_4(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -486,7 +478,7 @@ PTXGEN_DEVICE AType vmad_po_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 

@@ -12,7 +12,7 @@ namespace ptxgen::detail {
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_eq_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -25,7 +25,7 @@ PTXGEN_DEVICE AType vset2_eq_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_eq_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -38,7 +38,7 @@ PTXGEN_DEVICE AType vset2_eq_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ne_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -51,7 +51,7 @@ PTXGEN_DEVICE AType vset2_ne_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ne_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -64,7 +64,7 @@ PTXGEN_DEVICE AType vset2_ne_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_lt_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -77,7 +77,7 @@ PTXGEN_DEVICE AType vset2_lt_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_lt_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -90,7 +90,7 @@ PTXGEN_DEVICE AType vset2_lt_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_le_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -103,7 +103,7 @@ PTXGEN_DEVICE AType vset2_le_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_le_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -116,7 +116,7 @@ PTXGEN_DEVICE AType vset2_le_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_gt_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -129,7 +129,7 @@ PTXGEN_DEVICE AType vset2_gt_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_gt_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -142,7 +142,7 @@ PTXGEN_DEVICE AType vset2_gt_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ge_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -155,7 +155,7 @@ PTXGEN_DEVICE AType vset2_ge_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, detail::lazy Lazy = detail::on_call>
+  class BType, class CType>
 PTXGEN_DEVICE AType vset2_ge_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {

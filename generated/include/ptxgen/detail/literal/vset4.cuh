@@ -12,8 +12,7 @@ namespace ptxgen::detail {
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_eq_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -27,8 +26,7 @@ PTXGEN_DEVICE AType vset4_eq_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_eq_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -42,8 +40,7 @@ PTXGEN_DEVICE AType vset4_eq_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ne_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -57,8 +54,7 @@ PTXGEN_DEVICE AType vset4_ne_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ne_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -72,8 +68,7 @@ PTXGEN_DEVICE AType vset4_ne_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_lt_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -87,8 +82,7 @@ PTXGEN_DEVICE AType vset4_lt_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_lt_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -102,8 +96,7 @@ PTXGEN_DEVICE AType vset4_lt_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_le_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -117,8 +110,7 @@ PTXGEN_DEVICE AType vset4_le_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_le_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -132,8 +124,7 @@ PTXGEN_DEVICE AType vset4_le_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_gt_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -147,8 +138,7 @@ PTXGEN_DEVICE AType vset4_gt_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_gt_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -162,8 +152,7 @@ PTXGEN_DEVICE AType vset4_gt_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ge_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
@@ -177,8 +166,7 @@ PTXGEN_DEVICE AType vset4_ge_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType>
 PTXGEN_DEVICE AType vset4_ge_add_written_out_1(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},

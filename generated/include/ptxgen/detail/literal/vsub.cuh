@@ -60,9 +60,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_1(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -75,7 +73,7 @@ PTXGEN_DEVICE AType vsub_written_out_1(video_types_t<Types>, AType a, uint32_t b
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_2(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -95,13 +93,13 @@ PTXGEN_DEVICE AType vsub_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_3(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -121,13 +119,13 @@ PTXGEN_DEVICE AType vsub_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_4(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -166,13 +164,13 @@ PTXGEN_DEVICE AType vsub_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_5(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -192,13 +190,13 @@ PTXGEN_DEVICE AType vsub_written_out_5(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_6(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -237,13 +235,13 @@ PTXGEN_DEVICE AType vsub_written_out_6(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_7(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -282,14 +280,13 @@ PTXGEN_DEVICE AType vsub_written_out_7(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_8(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -368,13 +365,11 @@ PTXGEN_DEVICE AType vsub_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
+    static_assert(detail::never<Types>, "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE AType vsub_written_out_9(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();

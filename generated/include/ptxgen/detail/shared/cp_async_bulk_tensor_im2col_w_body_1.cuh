@@ -34,7 +34,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::1%9 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -42,7 +43,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2%9 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -60,7 +62,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -68,7 +71,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -77,7 +81,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -85,7 +90,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -93,7 +99,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -102,7 +109,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
       ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
@@ -119,7 +127,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%8.mbarrier::complete_tx::bytes.cta_group::2 "
+        "[%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words)
@@ -144,7 +153,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2 "
+        "[%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words)
@@ -169,7 +179,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
       ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2 "
+        "[%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, Words)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words)
@@ -184,7 +195,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_1(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");

@@ -7,22 +7,21 @@
 #include "../constants.cuh"
 #include "../registers.cuh"
 #include "../hazards/cp_async_bulk_tensor.cuh"
-#include "../operands/cache_policy.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/report_mechanism.cuh"
 #include "../tags/space.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM >= 100))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107F))
 namespace ptxgen::detail {
 
 enum class cp_async_bulk_tensor_im2col_w_body_3_words {
-  cp_async_bulk_tensor_im2col_w_L2_cache_hint,
-  cp_async_bulk_tensor_im2col_w_128_L2_cache_hint,
+  cp_async_bulk_tensor_im2col_w_override,
+  cp_async_bulk_tensor_im2col_w_128_override,
 };
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_L2_cache_hint> {
+template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_override> {
   static constexpr char value[] = "col::w";
 };
-template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint> {
+template <> struct text<cp_async_bulk_tensor_im2col_w_body_3_words::cp_async_bulk_tensor_im2col_w_128_override> {
   static constexpr char value[] = "col::w::128";
 };
 
@@ -32,158 +31,87 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_body_3(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  detail::cache_policy_operand policy) {
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, ReportMechanism)
+  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  const uint16_t (&offsets)[2]) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, ReportMechanism)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
-      ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, Words, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, ReportMechanism)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
-      ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, Words, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(Words),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism != dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, ReportMechanism)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, ReportMechanism)
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(Words), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none &&
-      ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12%13.override::global_address "
+        "[%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, Words, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
+      : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, CtaGroup)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2%9.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words)
-      : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2%9.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, Words, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, CtaGroup)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2%10.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2%10.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, Words, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, CtaGroup)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 &&
-      ReportMechanism == dot_report_mechanism::none) {
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2%11.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(Words)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2%11.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, Words, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy.bits),
-        PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
-      : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
-        "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
-        "'ptxgen show cp.async.bulk.tensor'");
+        "4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 

@@ -7,7 +7,7 @@
 #include "../formats.cuh"
 #include "../tags/factor.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
 namespace ptxgen::detail {
 
 enum class fma_body_2_words {
@@ -26,9 +26,7 @@ template <> struct text<fma_body_2_words::fma_rn_satfinite_e4m3x4> {
   static constexpr char value[] = ".rn.satfinite";
 };
 
-template <
-  fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType,
-  detail::lazy Lazy = detail::on_call>
+template <fma_body_2_words Words, dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
 PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
@@ -651,7 +649,7 @@ PTXGEN_DEVICE CType fma_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType 
         PTXGEN_TEXT(Words));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Atype>,
         "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
         "b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }

@@ -217,7 +217,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_tensor_im2col_w_body_1(
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<To>,
         "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, "
         "4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see "
         "'ptxgen show cp.async.bulk.tensor'");

@@ -6,105 +6,124 @@
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../guard.cuh"
+#include "../operands/cache_policy.cuh"
 #include "../tags/op.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/space.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930))
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940))
 namespace ptxgen::detail {
 
 enum class guarded_fabric_try_red_body_3_words {
-  fabric_try_red_counted,
-  fabric_try_red_multimem_counted,
+  fabric_try_red_counted_L2_cache_hint,
+  fabric_try_red_multimem_counted_L2_cache_hint,
 };
-template <> struct text<guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted> {
+template <> struct text<guarded_fabric_try_red_body_3_words::fabric_try_red_multimem_counted_L2_cache_hint> {
   static constexpr char value[] = ".multimem";
 };
 
 template <
   guarded_fabric_try_red_body_3_words Words, class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
-  dot_scope Scope, detail::lazy Lazy = detail::on_call>
+  dot_scope Scope>
 PTXGEN_DEVICE void guarded_fabric_try_red_body_3(
   bool guard, op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset,
-  uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar) {
+  uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar, detail::cache_policy_operand policy) {
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.u32 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.u32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.s32 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.s32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.u64 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.u64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.s64 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.s64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.f16 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.f16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> &&
       detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.bf16 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.bf16 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.b32 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.b32 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> &&
       detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ "
-        "fabric.try_red.async%7.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%8.b64 [%0, %1, %2], [%3], %4, [%5]; }", 7, Words, Op)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ "
+        "fabric.try_red.async%8.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%9.b64 "
+        "[%0, %1, %2], [%3], %4, [%5], %6; }", 8, Words, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words), PTXGEN_TEXT(Op)
+        "r"(detail::as_shared(bar)), "l"(policy.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to "
         "is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }

@@ -43,8 +43,7 @@ template <> struct text<guarded_ld_body_2_words::ld_L1_no_allocate_L2_cache_hint
   static constexpr char value[] = ".L1::no_allocate.L2::cache_hint.L2::256B";
 };
 
-template <
-  guarded_ld_body_2_words Words, class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <guarded_ld_body_2_words Words, class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
@@ -58,21 +57,24 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b16 %0, [%1], %2; }", 4, Words)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b16 %0, [%1], %2; "
+        "}", 4, Words)
       : "+h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b32 %0, [%1], %2; }", 4, Words)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b32 %0, [%1], %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint64_t, detail::pointee<AddrPtr>>(guard);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b64 %0, [%1], %2; }", 4, Words)
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global%4.b64 %0, [%1], %2; "
+        "}", 4, Words)
       : "+l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
@@ -96,7 +98,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_body_2(Guard guard, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }

@@ -43,9 +43,7 @@ template <> struct text<guarded_ld_global_nc_body_2_words::ld_nc_L1_no_allocate_
   static constexpr char value[] = ".L1::no_allocate.L2::cache_hint.L2::256B";
 };
 
-template <
-  guarded_ld_global_nc_body_2_words Words, class AddrPtr, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_ld_global_nc_body_2_words Words, class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -101,7 +99,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_global_nc_body_2(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to "
         "is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }

@@ -4,67 +4,657 @@
 #define PTXGEN_DETAIL_SHARED_GUARDED_MUL_BODY_1_CUH
 
 #include "../constants.cuh"
+#include "../formats.cuh"
 #include "../guard.cuh"
-#include "../registers.cuh"
+#include "../tags/factor.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
 namespace ptxgen::detail {
 
 enum class guarded_mul_body_1_words {
-  mul_lo,
-  mul_hi,
+  mul_e5m2x4,
+  mul_satfinite_e5m2x4,
+  mul_rn_e5m2x4,
+  mul_rn_satfinite_e5m2x4,
 };
-template <> struct text<guarded_mul_body_1_words::mul_lo> {
-  static constexpr char value[] = ".lo";
+template <> struct text<guarded_mul_body_1_words::mul_satfinite_e5m2x4> {
+  static constexpr char value[] = ".satfinite";
 };
-template <> struct text<guarded_mul_body_1_words::mul_hi> {
-  static constexpr char value[] = ".hi";
+template <> struct text<guarded_mul_body_1_words::mul_rn_e5m2x4> {
+  static constexpr char value[] = ".rn";
+};
+template <> struct text<guarded_mul_body_1_words::mul_rn_satfinite_e5m2x4> {
+  static constexpr char value[] = ".rn.satfinite";
 };
 
 template <
-  guarded_mul_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType guarded_mul_body_1(Guard guard, AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.u16 %0, %1, %2; }", 4, Words)
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.u32 %0, %1, %2; }", 4, Words)
+  guarded_mul_body_1_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+  class BType, class Guard>
+PTXGEN_DEVICE Result guarded_mul_body_1(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+        "mul: a, b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.u64 %0, %1, %2; }", 4, Words)
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.s16 %0, %1, %2; }", 4, Words)
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.s32 %0, %1, %2; }", 4, Words)
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.s64 %0, %1, %2; }", 4, Words)
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<AType>(d);
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+        "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+        "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+        "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+        "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+        "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+        "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+        "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+        "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+        "mul: b and the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+        "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+        "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+        "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+        "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 &&
+      Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+        "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+        "mul: the result must be e5m2x4, not another floating format");
+    auto d = detail::fallback<uint32_t, Result>(guard);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
+        "%2; }", 4, Words)
+      : "+r"(d)
+      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
-        "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 "
-        "or s64); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>,
+        "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
+        "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 

@@ -8,186 +8,198 @@
 #include "../guard.cuh"
 #include "../tags/factor.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
 namespace ptxgen::detail {
 
 enum class guarded_mul_body_2_words {
-  mul_e5m2x4,
-  mul_satfinite_e5m2x4,
-  mul_rn_e5m2x4,
-  mul_rn_satfinite_e5m2x4,
+  mul_e4m3x4,
+  mul_satfinite_e4m3x4,
+  mul_rn_e4m3x4,
+  mul_rn_satfinite_e4m3x4,
 };
-template <> struct text<guarded_mul_body_2_words::mul_satfinite_e5m2x4> {
+template <> struct text<guarded_mul_body_2_words::mul_satfinite_e4m3x4> {
   static constexpr char value[] = ".satfinite";
 };
-template <> struct text<guarded_mul_body_2_words::mul_rn_e5m2x4> {
+template <> struct text<guarded_mul_body_2_words::mul_rn_e4m3x4> {
   static constexpr char value[] = ".rn";
 };
-template <> struct text<guarded_mul_body_2_words::mul_rn_satfinite_e5m2x4> {
+template <> struct text<guarded_mul_body_2_words::mul_rn_satfinite_e4m3x4> {
   static constexpr char value[] = ".rn.satfinite";
 };
 
 template <
   guarded_mul_body_2_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
-  class BType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
-        "mul: a, b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-        "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -195,10 +207,13 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -206,12 +221,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -219,10 +233,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -232,10 +247,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -245,10 +261,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -256,10 +273,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -270,10 +287,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -281,10 +299,13 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -292,12 +313,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -307,10 +327,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -318,10 +339,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -331,10 +353,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -342,10 +365,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -356,10 +379,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -367,10 +391,13 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -378,12 +405,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -393,10 +419,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -406,10 +433,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -417,10 +445,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -428,10 +457,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -442,31 +471,32 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -475,10 +505,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -487,10 +517,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -499,20 +529,20 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -521,10 +551,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -533,10 +563,13 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -544,12 +577,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -559,10 +591,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -572,10 +605,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -585,10 +619,11 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2; }", 4, Words)
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2; "
+        "}", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -596,10 +631,10 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
@@ -608,16 +643,16 @@ PTXGEN_DEVICE Result guarded_mul_body_2(Guard guard, factor_t<Atype>, factor_t<B
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     auto d = detail::fallback<uint32_t, Result>(guard);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, "
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul%4.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, "
         "%2; }", 4, Words)
       : "+r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Atype>,
         "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
         "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }

@@ -5,25 +5,33 @@
 
 #include "../constants.cuh"
 #include "../guard.cuh"
-#include "../registers.cuh"
+#include "../peers.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
 namespace ptxgen::detail {
 
 enum class guarded_setp_body_1_words {
-  setp_eq,
-  setp_ne,
+  setp_lt,
+  setp_le,
+  setp_gt,
+  setp_ge,
 };
-template <> struct text<guarded_setp_body_1_words::setp_eq> {
-  static constexpr char value[] = ".eq";
+template <> struct text<guarded_setp_body_1_words::setp_lt> {
+  static constexpr char value[] = ".lt";
 };
-template <> struct text<guarded_setp_body_1_words::setp_ne> {
-  static constexpr char value[] = ".ne";
+template <> struct text<guarded_setp_body_1_words::setp_le> {
+  static constexpr char value[] = ".le";
+};
+template <> struct text<guarded_setp_body_1_words::setp_gt> {
+  static constexpr char value[] = ".gt";
+};
+template <> struct text<guarded_setp_body_1_words::setp_ge> {
+  static constexpr char value[] = ".ge";
 };
 
 template <
-  guarded_setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  guarded_setp_body_1_words Words, class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -50,7 +58,8 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
           "setp%4.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }", 4, Words)
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -77,7 +86,8 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
           "setp%4.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }", 4, Words)
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -97,37 +107,10 @@ PTXGEN_DEVICE bool guarded_setp_body_1(Guard guard, AGiven a, BGiven b) {
       : "+r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
     return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      PTXGEN_SPLICE("{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ "
-          "setp%4.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }", 4, Words)
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>,
-        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or "
-        "8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>,
+        "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, "
+        "s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 

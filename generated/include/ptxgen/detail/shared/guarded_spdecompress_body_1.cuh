@@ -7,6 +7,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
 namespace ptxgen::detail {
@@ -24,71 +25,78 @@ template <> struct text<guarded_spdecompress_body_1_words::spdecompress_b16_b4_s
 
 template <
   guarded_spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType,
-  int KeptCount, detail::lazy Lazy = detail::on_call>
+  int KeptCount>
 PTXGEN_DEVICE void guarded_spdecompress_body_1(
   bool guard, DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount],
   const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ spdecompress%4.x1 {%0}, {%1}, {%2}; }",
         4, Words)
-      : "+r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress%5.x2 {%0, %1}, {%2}, {%3}; }", 5, Words)
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ spdecompress%5.x2 {%0, %1}, {%2}, "
+        "{%3}; }", 5, Words)
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ spdecompress%8.x4 {%0, %1, %2, %3}, "
         "{%4}, {%5, %6}; }", 8, Words)
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %13, 0; @guard_ spdecompress%14.x8 {%0, %1, %2, %3, "
         "%4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}; }", 14, Words)
-      : "+r"(dense_reg.r[0]), "+r"(dense_reg.r[1]), "+r"(dense_reg.r[2]), "+r"(dense_reg.r[3]),
-        "+r"(dense_reg.r[4]), "+r"(dense_reg.r[5]), "+r"(dense_reg.r[6]), "+r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "+r"(dense_reg[0]), "+r"(dense_reg[1]), "+r"(dense_reg[2]), "+r"(dense_reg[3]), "+r"(dense_reg[4]),
+        "+r"(dense_reg[5]), "+r"(dense_reg[6]), "+r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress%27.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }", 27, Words)
-      : PTXGEN_EACH_16("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress%53.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }", 53, Words)
-      : PTXGEN_EACH_32("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
-        "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
-  } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    auto dense_reg = detail::each_to<uint32_t>(dense);
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress%105.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }", 105, Words)
-      : PTXGEN_EACH_64("+r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r), "r"(detail::bit(guard)),
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %26, 0; @guard_ spdecompress%27.x16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25}; }", 27, Words)
+      : PTXGEN_EACH_16("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), "r"(detail::bit(guard)),
         PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
+  } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %52, 0; @guard_ spdecompress%53.x32 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51}; }", 53,
+        Words)
+      : PTXGEN_EACH_32("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
+        "r"(detail::bit(guard)), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
+  } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
+    auto [dense_reg] = detail::each_to<uint32_t>(dense);
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %104, 0; @guard_ spdecompress%105.x64 {" PTXGEN_FIRST_64 "
+        ""}, {%64, %65, %66, %67, %68, %69, %70, %71},
+        {%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93,
+        %94, %95, %96, %97, %98, %99, %100, %101, %102, %103}; }", 105, Words)
+      : PTXGEN_EACH_64("+r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }

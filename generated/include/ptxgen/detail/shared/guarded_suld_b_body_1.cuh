@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../tags/cop.cuh"
 #include "../tags/surface_bounds.cuh"
 
@@ -13,65 +14,97 @@
 namespace ptxgen::detail {
 
 enum class guarded_suld_b_body_1_words {
-  suld_b_2d,
-  suld_b_a1d,
+  suld_b_3d,
+  suld_b_a2d,
 };
-template <> struct text<guarded_suld_b_body_1_words::suld_b_2d> {
-  static constexpr char value[] = ".2";
+template <> struct text<guarded_suld_b_body_1_words::suld_b_3d> {
+  static constexpr char value[] = ".3";
 };
-template <> struct text<guarded_suld_b_body_1_words::suld_b_a1d> {
-  static constexpr char value[] = ".a1";
+template <> struct text<guarded_suld_b_body_1_words::suld_b_a2d> {
+  static constexpr char value[] = ".a2";
 };
 
-template <
-  guarded_suld_b_body_1_words Words, class DType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_suld_b_body_1_words Words, class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_body_1(
-  bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
+  bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  if constexpr (sizeof(DType) == 1) {
-    auto d_reg = detail::to<uint16_t>(d);
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
     asm volatile(
-      PTXGEN_SPLICE("{ .reg .b8 d_; .reg .pred guard_; cvt.u8.u16 d_, %0; setp.ne.b32 guard_, %4, 0; @guard_ "
-          "suld.b%5d%6.b8%7 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_; }", 5, Words, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      PTXGEN_SPLICE("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, "
+          "%7, 0; @guard_ suld.b%8d%9.v2.b8%10 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1; }", 8, Words, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    auto d_reg = detail::to<uint16_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b%5d%6.b16%7 %0, [%1, "
-        "{%2, %3}]; }", 5, Words, CopHint, SurfaceBoundsHint)
-      : "+h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b%8d%9.v2.b16%10 {%0, "
+        "%1}, [%2, {%3, %4, %5, %6}]; }", 8, Words, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    auto d_reg = detail::to<uint32_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b%5d%6.b32%7 %0, [%1, "
-        "{%2, %3}]; }", 5, Words, CopHint, SurfaceBoundsHint)
-      : "+r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b%8d%9.v2.b32%10 {%0, "
+        "%1}, [%2, {%3, %4, %5, %6}]; }", 8, Words, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    auto d_reg = detail::to<uint64_t>(d);
-    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b%5d%6.b64%7 %0, [%1, "
-        "{%2, %3}]; }", 5, Words, CopHint, SurfaceBoundsHint)
-      : "+l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)), PTXGEN_TEXT(Words),
-        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b%8d%9.v2.b64%10 {%0, "
+        "%1}, [%2, {%3, %4, %5, %6}]; }", 8, Words, CopHint, SurfaceBoundsHint)
+      : "+l"(d_reg[0]), "+l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(
+      PTXGEN_SPLICE("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; "
+          "cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b%10d%11.v4.b8%12 {d_0, d_1, d_2, d_3}, "
+          "[%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3; }", 10, Words, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b%10d%11.v4.b16%12 {%0, "
+        "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Words, CopHint, SurfaceBoundsHint)
+      : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b%10d%11.v4.b32%12 {%0, "
+        "%1, %2, %3}, [%4, {%5, %6, %7, %8}]; }", 10, Words, CopHint, SurfaceBoundsHint)
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)),
+        PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
-        "bytes); see 'ptxgen show suld'");
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

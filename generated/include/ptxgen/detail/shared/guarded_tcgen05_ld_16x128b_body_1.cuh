@@ -7,6 +7,7 @@
 #include "../guard.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../operands/tmem_address.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))
@@ -20,69 +21,68 @@ template <> struct text<guarded_tcgen05_ld_16x128b_body_1_words::tcgen05_ld_16x1
   static constexpr char value[] = ".pack::16b";
 };
 
-template <
-  guarded_tcgen05_ld_16x128b_body_1_words Words, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <guarded_tcgen05_ld_16x128b_body_1_words Words, class DType, int DCount>
 PTXGEN_DEVICE void guarded_tcgen05_ld_16x128b_body_1(
   bool guard, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x1%4.b32 {%0, %1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x2%6.b32 {%0, %1, %2, %3}, [%4]; }", 6, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x4%10.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x8%18.b32 {" PTXGEN_FIRST_16 "}, [%16]; }", 18, Words)
-      : PTXGEN_EACH_16("+r", d_reg.r)
+      : PTXGEN_EACH_16("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %33, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x16%34.b32 {" PTXGEN_FIRST_32 "}, [%32]; }", 34, Words)
-      : PTXGEN_EACH_32("+r", d_reg.r)
+      : PTXGEN_EACH_32("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %65, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x32%66.b32 {" PTXGEN_FIRST_64 "}, [%64]; }", 66, Words)
-      : PTXGEN_EACH_64("+r", d_reg.r)
+      : PTXGEN_EACH_64("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %129, 0; @guard_ "
         "tcgen05.ld.sync.aligned.16x128b.x64%130.b32 {" PTXGEN_FIRST_128 "}, [%128]; }", 130, Words)
-      : PTXGEN_EACH_128("+r", d_reg.r)
+      : PTXGEN_EACH_128("+r", d_reg)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
         "tcgen05.ld'");
   }

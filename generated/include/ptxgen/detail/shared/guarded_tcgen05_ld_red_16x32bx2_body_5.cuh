@@ -28,9 +28,7 @@ template <> struct text<guarded_tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld
   static constexpr char value[] = ".abs.NaN";
 };
 
-template <
-  guarded_tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
@@ -93,7 +91,7 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_16x32bx2_body_5(
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
         "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }

@@ -28,9 +28,7 @@ template <> struct text<guarded_tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_r
   static constexpr char value[] = ".abs.NaN";
 };
 
-template <
-  guarded_tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount, class Guard>
 PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(
   Guard guard, op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
@@ -91,7 +89,7 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_32x32b_body_4(
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
         "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }

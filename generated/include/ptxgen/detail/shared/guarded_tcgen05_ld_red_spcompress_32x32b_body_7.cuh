@@ -31,7 +31,7 @@ template <> struct text<guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words::t
 
 template <
   guarded_tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
   Guard guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -55,8 +55,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ "
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%12.sp::2:4%13.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, "
-        "%8}, %9, [%10]; }", 12, Op, Words)
+        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%12.sp::2:4%13.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10]; }", 12, Op, Words)
       : "+r"(indices[0]), "+f"(kept[0]), "+f"(kept[1]), "+f"(kept[2]), "+f"(kept[3]), "+f"(kept[4]),
         "+f"(kept[5]), "+f"(kept[6]), "+f"(kept[7]), "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
@@ -65,8 +65,8 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %19, 0; @guard_ "
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%20.sp::2:4%21.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }", 20, Op, Words)
+        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%20.sp::2:4%21.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18]; }", 20, Op, Words)
       : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept), "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
@@ -74,9 +74,9 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %36, 0; @guard_ "
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%37.sp::2:4%38.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33}, %34, [%35]; }", 37, Op, Words)
+        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%37.sp::2:4%38.f32.b2 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35]; }", 37, Op, Words)
       : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept), "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
@@ -84,17 +84,18 @@ PTXGEN_DEVICE float guarded_tcgen05_ld_red_spcompress_32x32b_body_7(
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     auto reduced = detail::fallback<float, float>(guard);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %70, 0; @guard_ "
-        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128%71.sp::2:4%72.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, "
-        "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
-        "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
-        "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }", 71, Op, Words)
+        "tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128%71.sp::2:4%72.f32.b2 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
+        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "
+        "%49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69]; }",
+        71, Op, Words)
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept),
         "+f"(reduced)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
         "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }

@@ -21,9 +21,7 @@ template <> struct text<guarded_tcgen05_ld_spcompress_32x32b_body_6_words::tcgen
   static constexpr char value[] = ".abs";
 };
 
-template <
-  guarded_tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(
   bool guard, op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
   detail::tmem_address_operand taddr) {
@@ -49,30 +47,31 @@ PTXGEN_DEVICE void guarded_tcgen05_ld_spcompress_32x32b_body_6(
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ "
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16}, [%17]; }", 19, Op, Words)
+        "tcgen05.ld.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17]; }", 19, Op, Words)
       : "+r"(indices[0]), PTXGEN_EACH_16("+f", kept)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %35, 0; @guard_ "
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, {%2, %3, %4, %5, %6, %7, %8, %9, "
-        "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-        "%32, %33}, [%34]; }", 36, Op, Words)
+        "tcgen05.ld.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34]; }", 36, Op, Words)
       : "+r"(indices[0]), "+r"(indices[1]), PTXGEN_EACH_32("+f", kept)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %69, 0; @guard_ "
-        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128%70.sp::2:4%71.f32.b2 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, "
-        "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
-        "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
-        "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }", 70, Op, Words)
+        "tcgen05.ld.spcompress.sync.aligned.32x32b.x128%70.sp::2:4%71.f32.b2 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
+        "%27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, "
+        "%49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68]; }", 70,
+        Op, Words)
       : "+r"(indices[0]), "+r"(indices[1]), "+r"(indices[2]), "+r"(indices[3]), PTXGEN_EACH_64("+f", kept)
       : "r"(taddr.bits), "r"(detail::bit(guard)), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
         "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }

@@ -25,15 +25,15 @@ template <> struct text<guarded_wgmma_mma_async_f32_body_1_words::wgmma_mma_asyn
 
 template <
   guarded_wgmma_mma_async_f32_body_1_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-  int TransBImm = 0, int DCount, detail::lazy Lazy = detail::on_call>
+  int TransBImm = 0, int DCount>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
   n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32%12 {%0, %1, %2, %3}, %4, %5, "
-        "accumulate_, %7, %8, %9, %10; }", 12, Words)
+        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32%12 {%0, %1, %2, %3}, "
+        "%4, %5, accumulate_, %7, %8, %9, %10; }", 12, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
@@ -48,80 +48,80 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 12) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f32%20 {" PTXGEN_FIRST_12 "}, %12, "
-        "%13, accumulate_, %15, %16, %17, %18; }", 20, Words)
+        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f32%20 {" PTXGEN_FIRST_12 "}, "
+        "%12, %13, accumulate_, %15, %16, %17, %18; }", 20, Words)
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; "
-        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f32%24 {" PTXGEN_FIRST_16 "}, %16, "
-        "%17, accumulate_, %19, %20, %21, %22; }", 24, Words)
+        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f32%24 {" PTXGEN_FIRST_16 "}, "
+        "%16, %17, accumulate_, %19, %20, %21, %22; }", 24, Words)
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 20) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f32%28 {" PTXGEN_FIRST_20 "}, %20, "
-        "%21, accumulate_, %23, %24, %25, %26; }", 28, Words)
+        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f32%28 {" PTXGEN_FIRST_20 "}, "
+        "%20, %21, accumulate_, %23, %24, %25, %26; }", 28, Words)
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; "
-        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f32%32 {" PTXGEN_FIRST_24 "}, %24, "
-        "%25, accumulate_, %27, %28, %29, %30; }", 32, Words)
+        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f32%32 {" PTXGEN_FIRST_24 "}, "
+        "%24, %25, accumulate_, %27, %28, %29, %30; }", 32, Words)
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 28) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f32%36 {" PTXGEN_FIRST_28 "}, %28, "
-        "%29, accumulate_, %31, %32, %33, %34; }", 36, Words)
+        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f32%36 {" PTXGEN_FIRST_28 "}, "
+        "%28, %29, accumulate_, %31, %32, %33, %34; }", 36, Words)
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; "
-        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f32%40 {" PTXGEN_FIRST_32 "}, %32, "
-        "%33, accumulate_, %35, %36, %37, %38; }", 40, Words)
+        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f32%40 {" PTXGEN_FIRST_32 "}, "
+        "%32, %33, accumulate_, %35, %36, %37, %38; }", 40, Words)
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 36) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f32%44 {" PTXGEN_FIRST_36 "}, %36, "
-        "%37, accumulate_, %39, %40, %41, %42; }", 44, Words)
+        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f32%44 {" PTXGEN_FIRST_36 "}, "
+        "%36, %37, accumulate_, %39, %40, %41, %42; }", 44, Words)
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; "
-        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f32%48 {" PTXGEN_FIRST_40 "}, %40, "
-        "%41, accumulate_, %43, %44, %45, %46; }", 48, Words)
+        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f32%48 {" PTXGEN_FIRST_40 "}, "
+        "%40, %41, accumulate_, %43, %44, %45, %46; }", 48, Words)
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 44) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f32%52 {" PTXGEN_FIRST_44 "}, %44, "
-        "%45, accumulate_, %47, %48, %49, %50; }", 52, Words)
+        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f32%52 {" PTXGEN_FIRST_44 "}, "
+        "%44, %45, accumulate_, %47, %48, %49, %50; }", 52, Words)
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; "
-        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f32%56 {" PTXGEN_FIRST_48 "}, %48, "
-        "%49, accumulate_, %51, %52, %53, %54; }", 56, Words)
+        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f32%56 {" PTXGEN_FIRST_48 "}, "
+        "%48, %49, accumulate_, %51, %52, %53, %54; }", 56, Words)
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
@@ -287,7 +287,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_body_1(
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, "
         "56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen "
         "show wgmma.mma_async'");

@@ -47,16 +47,14 @@ template <> struct text<guarded_wgmma_mma_async_sp_body_7_words::wgmma_mma_async
   static constexpr char value[] = ".satfinite.s32.u8.u8";
 };
 
-template <
-  guarded_wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(
   bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%10 {%0, %1, %2, %3}, %4, %5, %6, "
-        "%7, accumulate_; }", 10, Words)
+        "setp.ne.b32 guard_, %9, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k64%10 {%0, %1, %2, %3}, "
+        "%4, %5, %6, %7, accumulate_; }", 10, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
@@ -71,88 +69,88 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(
       : "memory");
   } else if constexpr (DCount == 12) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; "
-        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%18 {" PTXGEN_FIRST_12 "}, %12, "
-        "%13, %14, %15, accumulate_; }", 18, Words)
+        "setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k64%18 {" PTXGEN_FIRST_12 "}, "
+        "%12, %13, %14, %15, accumulate_; }", 18, Words)
       : PTXGEN_EACH_12("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 16) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; "
-        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%22 {" PTXGEN_FIRST_16 "}, %16, "
-        "%17, %18, %19, accumulate_; }", 22, Words)
+        "setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k64%22 {" PTXGEN_FIRST_16 "}, "
+        "%16, %17, %18, %19, accumulate_; }", 22, Words)
       : PTXGEN_EACH_16("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 24) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; "
-        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%30 {" PTXGEN_FIRST_24 "}, %24, "
-        "%25, %26, %27, accumulate_; }", 30, Words)
+        "setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k64%30 {" PTXGEN_FIRST_24 "}, "
+        "%24, %25, %26, %27, accumulate_; }", 30, Words)
       : PTXGEN_EACH_24("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 32) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; "
-        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%38 {" PTXGEN_FIRST_32 "}, %32, "
-        "%33, %34, %35, accumulate_; }", 38, Words)
+        "setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k64%38 {" PTXGEN_FIRST_32 "}, "
+        "%32, %33, %34, %35, accumulate_; }", 38, Words)
       : PTXGEN_EACH_32("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 40) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; "
-        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%46 {" PTXGEN_FIRST_40 "}, %40, "
-        "%41, %42, %43, accumulate_; }", 46, Words)
+        "setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k64%46 {" PTXGEN_FIRST_40 "}, "
+        "%40, %41, %42, %43, accumulate_; }", 46, Words)
       : PTXGEN_EACH_40("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 48) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; "
-        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%54 {" PTXGEN_FIRST_48 "}, %48, "
-        "%49, %50, %51, accumulate_; }", 54, Words)
+        "setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k64%54 {" PTXGEN_FIRST_48 "}, "
+        "%48, %49, %50, %51, accumulate_; }", 54, Words)
       : PTXGEN_EACH_48("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 56) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; "
-        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%62 {" PTXGEN_FIRST_56 "}, %56, "
-        "%57, %58, %59, accumulate_; }", 62, Words)
+        "setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k64%62 {" PTXGEN_FIRST_56 "}, "
+        "%56, %57, %58, %59, accumulate_; }", 62, Words)
       : PTXGEN_EACH_56("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 64) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; "
-        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%70 {" PTXGEN_FIRST_64 "}, %64, "
-        "%65, %66, %67, accumulate_; }", 70, Words)
+        "setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k64%70 {" PTXGEN_FIRST_64 "}, "
+        "%64, %65, %66, %67, accumulate_; }", 70, Words)
       : PTXGEN_EACH_64("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 72) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %76, 0; "
-        "setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%78 {" PTXGEN_FIRST_72 "}, %72, "
-        "%73, %74, %75, accumulate_; }", 78, Words)
+        "setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k64%78 {" PTXGEN_FIRST_72 "}, "
+        "%72, %73, %74, %75, accumulate_; }", 78, Words)
       : PTXGEN_EACH_72("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 80) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %84, 0; "
-        "setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%86 {" PTXGEN_FIRST_80 "}, %80, "
-        "%81, %82, %83, accumulate_; }", 86, Words)
+        "setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k64%86 {" PTXGEN_FIRST_80 "}, "
+        "%80, %81, %82, %83, accumulate_; }", 86, Words)
       : PTXGEN_EACH_80("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (DCount == 88) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %92, 0; "
-        "setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%94 {" PTXGEN_FIRST_88 "}, %88, "
-        "%89, %90, %91, accumulate_; }", 94, Words)
+        "setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k64%94 {" PTXGEN_FIRST_88 "}, "
+        "%88, %89, %90, %91, accumulate_; }", 94, Words)
       : PTXGEN_EACH_88("+r", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
@@ -198,7 +196,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, "
         "88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }

@@ -25,15 +25,15 @@ template <> struct text<guarded_wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_a
 
 template <
   guarded_wgmma_mma_async_sp_f32_body_1_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+  int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%14 {%0, %1, %2, %3}, %4, %5, "
-        "%6, %7, accumulate_, %9, %10, %11, %12; }", 14, Words)
+        "setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%14 {%0, %1, %2, %3}, "
+        "%4, %5, %6, %7, accumulate_, %9, %10, %11, %12; }", 14, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -230,7 +230,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 92) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %96, 0; "
-        "setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%102 {" PTXGEN_FIRST_92 "}, %92, %93, %94, %95, accumulate_, %97, %98, %99, %100; }", 102, Words)
+        "setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%102 {" PTXGEN_FIRST_92 "}, "
+        "%92, %93, %94, %95, accumulate_, %97, %98, %99, %100; }", 102, Words)
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -238,7 +239,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 96) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %100, 0; "
-        "setp.ne.b32 guard_, %105, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%106 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_, %101, %102, %103, %104; }", 106, Words)
+        "setp.ne.b32 guard_, %105, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%106 {" PTXGEN_FIRST_96 "}, "
+        "%96, %97, %98, %99, accumulate_, %101, %102, %103, %104; }", 106, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -246,7 +248,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 100) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %104, 0; "
-        "setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%110 {" PTXGEN_FIRST_100 "}, %100, %101, %102, %103, accumulate_, %105, %106, %107, %108; }", 110, Words)
+        "setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%110 {" PTXGEN_FIRST_100 "}, "
+        "%100, %101, %102, %103, accumulate_, %105, %106, %107, %108; }", 110, Words)
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -254,7 +257,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 104) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %108, 0; "
-        "setp.ne.b32 guard_, %113, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%114 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_, %109, %110, %111, %112; }", 114, Words)
+        "setp.ne.b32 guard_, %113, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%114 {" PTXGEN_FIRST_104 "}, "
+        "%104, %105, %106, %107, accumulate_, %109, %110, %111, %112; }", 114, Words)
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -262,7 +266,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 108) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %112, 0; "
-        "setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%118 {" PTXGEN_FIRST_108 "}, %108, %109, %110, %111, accumulate_, %113, %114, %115, %116; }", 118, Words)
+        "setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%118 {" PTXGEN_FIRST_108 "}, "
+        "%108, %109, %110, %111, accumulate_, %113, %114, %115, %116; }", 118, Words)
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -270,7 +275,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 112) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %116, 0; "
-        "setp.ne.b32 guard_, %121, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%122 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_, %117, %118, %119, %120; }", 122, Words)
+        "setp.ne.b32 guard_, %121, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%122 {" PTXGEN_FIRST_112 "}, "
+        "%112, %113, %114, %115, accumulate_, %117, %118, %119, %120; }", 122, Words)
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -278,7 +284,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 116) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %120, 0; "
-        "setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%126 {" PTXGEN_FIRST_116 "}, %116, %117, %118, %119, accumulate_, %121, %122, %123, %124; }", 126, Words)
+        "setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%126 {" PTXGEN_FIRST_116 "}, "
+        "%116, %117, %118, %119, accumulate_, %121, %122, %123, %124; }", 126, Words)
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -286,7 +293,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 120) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %124, 0; "
-        "setp.ne.b32 guard_, %129, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%130 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_, %125, %126, %127, %128; }", 130, Words)
+        "setp.ne.b32 guard_, %129, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%130 {" PTXGEN_FIRST_120 "}, "
+        "%120, %121, %122, %123, accumulate_, %125, %126, %127, %128; }", 130, Words)
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -294,7 +302,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 124) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %128, 0; "
-        "setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%134 {" PTXGEN_FIRST_124 "}, %124, %125, %126, %127, accumulate_, %129, %130, %131, %132; }", 134, Words)
+        "setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%134 {" PTXGEN_FIRST_124 "}, "
+        "%124, %125, %126, %127, accumulate_, %129, %130, %131, %132; }", 134, Words)
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
@@ -302,14 +311,15 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_1(
       : "memory");
   } else if constexpr (DCount == 128) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %132, 0; "
-        "setp.ne.b32 guard_, %137, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%138 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_, %133, %134, %135, %136; }", 138, Words)
+        "setp.ne.b32 guard_, %137, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%138 {" PTXGEN_FIRST_128 "}, "
+        "%128, %129, %130, %131, accumulate_, %133, %134, %135, %136; }", 138, Words)
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
         "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
         "'ptxgen show wgmma.mma_async.sp'");

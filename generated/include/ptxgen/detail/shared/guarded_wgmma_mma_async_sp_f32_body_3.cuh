@@ -37,15 +37,15 @@ template <> struct text<guarded_wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_a
 
 template <
   guarded_wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+  int DCount, class MetadataType>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; "
-        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8%12 {%0, %1, %2, %3}, %4, %5, %6, "
-        "%7, accumulate_, %9, %10; }", 12, Words)
+        "setp.ne.b32 guard_, %11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8%12 {%0, %1, %2, %3}, "
+        "%4, %5, %6, %7, accumulate_, %9, %10; }", 12, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -62,8 +62,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 12) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; "
-        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24%20 {" PTXGEN_FIRST_12 "}, %12, "
-        "%13, %14, %15, accumulate_, %17, %18; }", 20, Words)
+        "setp.ne.b32 guard_, %19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24%20 {" PTXGEN_FIRST_12 "}, "
+        "%12, %13, %14, %15, accumulate_, %17, %18; }", 20, Words)
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -71,8 +71,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 16) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; "
-        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32%24 {" PTXGEN_FIRST_16 "}, %16, "
-        "%17, %18, %19, accumulate_, %21, %22; }", 24, Words)
+        "setp.ne.b32 guard_, %23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32%24 {" PTXGEN_FIRST_16 "}, "
+        "%16, %17, %18, %19, accumulate_, %21, %22; }", 24, Words)
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -80,8 +80,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 20) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; "
-        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40%28 {" PTXGEN_FIRST_20 "}, %20, "
-        "%21, %22, %23, accumulate_, %25, %26; }", 28, Words)
+        "setp.ne.b32 guard_, %27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40%28 {" PTXGEN_FIRST_20 "}, "
+        "%20, %21, %22, %23, accumulate_, %25, %26; }", 28, Words)
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -89,8 +89,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 24) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; "
-        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48%32 {" PTXGEN_FIRST_24 "}, %24, "
-        "%25, %26, %27, accumulate_, %29, %30; }", 32, Words)
+        "setp.ne.b32 guard_, %31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48%32 {" PTXGEN_FIRST_24 "}, "
+        "%24, %25, %26, %27, accumulate_, %29, %30; }", 32, Words)
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -98,8 +98,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 28) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; "
-        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56%36 {" PTXGEN_FIRST_28 "}, %28, "
-        "%29, %30, %31, accumulate_, %33, %34; }", 36, Words)
+        "setp.ne.b32 guard_, %35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56%36 {" PTXGEN_FIRST_28 "}, "
+        "%28, %29, %30, %31, accumulate_, %33, %34; }", 36, Words)
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -107,8 +107,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 32) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; "
-        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64%40 {" PTXGEN_FIRST_32 "}, %32, "
-        "%33, %34, %35, accumulate_, %37, %38; }", 40, Words)
+        "setp.ne.b32 guard_, %39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64%40 {" PTXGEN_FIRST_32 "}, "
+        "%32, %33, %34, %35, accumulate_, %37, %38; }", 40, Words)
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -116,8 +116,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 36) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; "
-        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72%44 {" PTXGEN_FIRST_36 "}, %36, "
-        "%37, %38, %39, accumulate_, %41, %42; }", 44, Words)
+        "setp.ne.b32 guard_, %43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72%44 {" PTXGEN_FIRST_36 "}, "
+        "%36, %37, %38, %39, accumulate_, %41, %42; }", 44, Words)
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -125,8 +125,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 40) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; "
-        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80%48 {" PTXGEN_FIRST_40 "}, %40, "
-        "%41, %42, %43, accumulate_, %45, %46; }", 48, Words)
+        "setp.ne.b32 guard_, %47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80%48 {" PTXGEN_FIRST_40 "}, "
+        "%40, %41, %42, %43, accumulate_, %45, %46; }", 48, Words)
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -134,8 +134,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 44) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; "
-        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88%52 {" PTXGEN_FIRST_44 "}, %44, "
-        "%45, %46, %47, accumulate_, %49, %50; }", 52, Words)
+        "setp.ne.b32 guard_, %51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88%52 {" PTXGEN_FIRST_44 "}, "
+        "%44, %45, %46, %47, accumulate_, %49, %50; }", 52, Words)
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -143,8 +143,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 48) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; "
-        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96%56 {" PTXGEN_FIRST_48 "}, %48, "
-        "%49, %50, %51, accumulate_, %53, %54; }", 56, Words)
+        "setp.ne.b32 guard_, %55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96%56 {" PTXGEN_FIRST_48 "}, "
+        "%48, %49, %50, %51, accumulate_, %53, %54; }", 56, Words)
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -152,8 +152,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 52) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; "
-        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104%60 {" PTXGEN_FIRST_52 "}, %52, "
-        "%53, %54, %55, accumulate_, %57, %58; }", 60, Words)
+        "setp.ne.b32 guard_, %59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104%60 {" PTXGEN_FIRST_52 "}, "
+        "%52, %53, %54, %55, accumulate_, %57, %58; }", 60, Words)
       : PTXGEN_EACH_52("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -161,8 +161,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 56) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; "
-        "setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112%64 {" PTXGEN_FIRST_56 "}, %56, "
-        "%57, %58, %59, accumulate_, %61, %62; }", 64, Words)
+        "setp.ne.b32 guard_, %63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112%64 {" PTXGEN_FIRST_56 "}, "
+        "%56, %57, %58, %59, accumulate_, %61, %62; }", 64, Words)
       : PTXGEN_EACH_56("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -170,8 +170,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 60) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; "
-        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120%68 {" PTXGEN_FIRST_60 "}, %60, "
-        "%61, %62, %63, accumulate_, %65, %66; }", 68, Words)
+        "setp.ne.b32 guard_, %67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120%68 {" PTXGEN_FIRST_60 "}, "
+        "%60, %61, %62, %63, accumulate_, %65, %66; }", 68, Words)
       : PTXGEN_EACH_60("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -179,8 +179,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 64) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; "
-        "setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128%72 {" PTXGEN_FIRST_64 "}, %64, "
-        "%65, %66, %67, accumulate_, %69, %70; }", 72, Words)
+        "setp.ne.b32 guard_, %71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128%72 {" PTXGEN_FIRST_64 "}, "
+        "%64, %65, %66, %67, accumulate_, %69, %70; }", 72, Words)
       : PTXGEN_EACH_64("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -188,8 +188,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 68) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %72, 0; "
-        "setp.ne.b32 guard_, %75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136%76 {" PTXGEN_FIRST_68 "}, %68, "
-        "%69, %70, %71, accumulate_, %73, %74; }", 76, Words)
+        "setp.ne.b32 guard_, %75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136%76 {" PTXGEN_FIRST_68 "}, "
+        "%68, %69, %70, %71, accumulate_, %73, %74; }", 76, Words)
       : PTXGEN_EACH_68("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -197,8 +197,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 72) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %76, 0; "
-        "setp.ne.b32 guard_, %79, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144%80 {" PTXGEN_FIRST_72 "}, %72, "
-        "%73, %74, %75, accumulate_, %77, %78; }", 80, Words)
+        "setp.ne.b32 guard_, %79, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144%80 {" PTXGEN_FIRST_72 "}, "
+        "%72, %73, %74, %75, accumulate_, %77, %78; }", 80, Words)
       : PTXGEN_EACH_72("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -206,8 +206,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 76) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %80, 0; "
-        "setp.ne.b32 guard_, %83, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152%84 {" PTXGEN_FIRST_76 "}, %76, "
-        "%77, %78, %79, accumulate_, %81, %82; }", 84, Words)
+        "setp.ne.b32 guard_, %83, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152%84 {" PTXGEN_FIRST_76 "}, "
+        "%76, %77, %78, %79, accumulate_, %81, %82; }", 84, Words)
       : PTXGEN_EACH_76("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -215,8 +215,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 80) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %84, 0; "
-        "setp.ne.b32 guard_, %87, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160%88 {" PTXGEN_FIRST_80 "}, %80, "
-        "%81, %82, %83, accumulate_, %85, %86; }", 88, Words)
+        "setp.ne.b32 guard_, %87, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160%88 {" PTXGEN_FIRST_80 "}, "
+        "%80, %81, %82, %83, accumulate_, %85, %86; }", 88, Words)
       : PTXGEN_EACH_80("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -224,8 +224,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 84) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %88, 0; "
-        "setp.ne.b32 guard_, %91, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168%92 {" PTXGEN_FIRST_84 "}, %84, "
-        "%85, %86, %87, accumulate_, %89, %90; }", 92, Words)
+        "setp.ne.b32 guard_, %91, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168%92 {" PTXGEN_FIRST_84 "}, "
+        "%84, %85, %86, %87, accumulate_, %89, %90; }", 92, Words)
       : PTXGEN_EACH_84("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -233,8 +233,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 88) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %92, 0; "
-        "setp.ne.b32 guard_, %95, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176%96 {" PTXGEN_FIRST_88 "}, %88, "
-        "%89, %90, %91, accumulate_, %93, %94; }", 96, Words)
+        "setp.ne.b32 guard_, %95, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176%96 {" PTXGEN_FIRST_88 "}, "
+        "%88, %89, %90, %91, accumulate_, %93, %94; }", 96, Words)
       : PTXGEN_EACH_88("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -242,8 +242,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 92) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %96, 0; "
-        "setp.ne.b32 guard_, %99, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184%100 {" PTXGEN_FIRST_92 "}, %92, "
-        "%93, %94, %95, accumulate_, %97, %98; }", 100, Words)
+        "setp.ne.b32 guard_, %99, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184%100 {" PTXGEN_FIRST_92 "}, "
+        "%92, %93, %94, %95, accumulate_, %97, %98; }", 100, Words)
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -251,8 +251,8 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
       : "memory");
   } else if constexpr (DCount == 96) {
     asm volatile(PTXGEN_SPLICE("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %100, 0; "
-        "setp.ne.b32 guard_, %103, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192%104 {" PTXGEN_FIRST_96 "}, %96, "
-        "%97, %98, %99, accumulate_, %101, %102; }", 104, Words)
+        "setp.ne.b32 guard_, %103, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192%104 {" PTXGEN_FIRST_96 "}, "
+        "%96, %97, %98, %99, accumulate_, %101, %102; }", 104, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard)),
@@ -331,7 +331,7 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_sp_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
         "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
         "'ptxgen show wgmma.mma_async.sp'");

@@ -8,6 +8,7 @@
 #include "../formats.cuh"
 #include "../guard.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -32,72 +33,70 @@ template <> struct text<guarded_wmma_load_body_1_words::wmma_load_b_col_m16n16k1
   static constexpr char value[] = ".b.sync.aligned.col";
 };
 
-template <
-  guarded_wmma_load_body_1_words Words, class AddrPtr, dot_space Space, class DType,
-  detail::lazy Lazy = detail::on_call>
+template <guarded_wmma_load_body_1_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_body_1(bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4.m16n16k16.s8 {%0, "
         "%1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load%4.m16n16k16.u8 {%0, "
         "%1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load%4.m16n16k16.global.s8 {%0, %1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load%4.m16n16k16.global.u8 {%0, %1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load%4.m16n16k16.shared.s8 {%0, %1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ "
         "wmma.load%4.m16n16k16.shared.u8 {%0, %1}, [%2]; }", 4, Words)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "s8 or u8); see 'ptxgen show wmma.load'");
   }

@@ -42,7 +42,7 @@ template <> struct text<ld_body_1_words::ld_L1_no_allocate_L2_256B> {
   static constexpr char value[] = ".L1::no_allocate.L2::256B";
 };
 
-template <ld_body_1_words Words, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <ld_body_1_words Words, class AddrPtr, dot_space Space>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
@@ -97,7 +97,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_body_1(space_t<Space>, AddrPtr addr) {
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type "
         "of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }

@@ -7,184 +7,183 @@
 #include "../formats.cuh"
 #include "../tags/factor.cuh"
 
-#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940)))
 namespace ptxgen::detail {
 
 enum class mul_body_2_words {
-  mul_e5m2x4,
-  mul_satfinite_e5m2x4,
-  mul_rn_e5m2x4,
-  mul_rn_satfinite_e5m2x4,
+  mul_e4m3x4,
+  mul_satfinite_e4m3x4,
+  mul_rn_e4m3x4,
+  mul_rn_satfinite_e4m3x4,
 };
-template <> struct text<mul_body_2_words::mul_satfinite_e5m2x4> {
+template <> struct text<mul_body_2_words::mul_satfinite_e4m3x4> {
   static constexpr char value[] = ".satfinite";
 };
-template <> struct text<mul_body_2_words::mul_rn_e5m2x4> {
+template <> struct text<mul_body_2_words::mul_rn_e4m3x4> {
   static constexpr char value[] = ".rn";
 };
-template <> struct text<mul_body_2_words::mul_rn_satfinite_e5m2x4> {
+template <> struct text<mul_body_2_words::mul_rn_satfinite_e4m3x4> {
   static constexpr char value[] = ".rn.satfinite";
 };
 
 template <
-  mul_body_2_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  detail::lazy Lazy = detail::on_call>
+  mul_body_2_words Words, class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType>
 PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
-        "mul: a, b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+        "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
-        "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+        "mul: a must be e5m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
-        "mul: a and b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+        "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e3m2x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 &&
       Btype == dot_factor::ue8m0x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, AType>,
-        "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+        "mul: a and the result must be e4m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -192,10 +191,12 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -203,12 +204,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -216,10 +215,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
         "mul: a and b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -229,10 +228,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -242,10 +241,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -253,10 +252,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e3m2, AType>,
         "mul: a must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -266,10 +265,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e3m2x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -277,10 +276,12 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -288,12 +289,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -303,10 +302,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -314,10 +313,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
         "mul: a and b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -327,10 +326,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -338,10 +337,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m3, AType>,
         "mul: a must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -351,10 +350,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m3x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -362,10 +361,12 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -373,12 +374,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -388,10 +387,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -401,10 +400,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -412,10 +411,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
         "mul: a and b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -423,10 +422,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::e2m1, AType>,
         "mul: a must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -436,30 +435,30 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be e2m1x4, not another floating format");
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e5m2x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e4m3x4) {
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -467,10 +466,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e3m2x4) {
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -478,10 +477,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m3x4) {
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -489,19 +488,19 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1x4) {
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 &&
       Btype == dot_factor::e2m1p4x4) {
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -509,10 +508,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, BType>,
         "mul: b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -520,10 +519,12 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
-        "mul: b and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+        "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -531,12 +532,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e4m3x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e4m3, BType>,
-        "mul: b must be e4m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+        "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -546,10 +545,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e3m2, BType>,
         "mul: b must be e3m2x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -559,10 +558,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m3, BType>,
         "mul: b must be e2m3x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -572,10 +571,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
         "mul: a must be ue8m0x4, not another floating format");
     static_assert(detail::may_be_format<number_format::e2m1, BType>,
         "mul: b must be e2m1x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -583,10 +582,10 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::e2m1p4x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType>,
         "mul: a must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
@@ -594,15 +593,15 @@ PTXGEN_DEVICE Result mul_body_2(factor_t<Atype>, factor_t<Btype>, AType a, BType
       Btype == dot_factor::ue8m0x4) {
     static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
         "mul: a and b must be ue8m0x4, not another floating format");
-    static_assert(detail::may_be_format<number_format::e5m2, Result>,
-        "mul: the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+        "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
-    asm(PTXGEN_SPLICE("mul%3.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;", 3, Words)
+    asm(PTXGEN_SPLICE("mul%3.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;", 3, Words)
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(Words));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Atype>,
         "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; "
         "b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }

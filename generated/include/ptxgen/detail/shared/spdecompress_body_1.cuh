@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_107A))
 namespace ptxgen::detail {
@@ -22,70 +23,69 @@ template <> struct text<spdecompress_body_1_words::spdecompress_b16_b4_sp_1_2> {
 };
 
 template <
-  spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+  spdecompress_body_1_words Words, class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount>
 PTXGEN_DEVICE void spdecompress_body_1(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 1> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[1];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("spdecompress%3.x1 {%0}, {%1}, {%2};", 3, Words)
-      : "=r"(dense_reg.r[0])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0])
+      : "r"(indices[0]), "r"(kept_reg[0]), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
-    detail::registers<uint32_t, 2> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[2];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("spdecompress%4.x2 {%0, %1}, {%2}, {%3};", 4, Words)
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1])
+      : "r"(indices[0]), "r"(kept_reg[0]), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 2) {
-    detail::registers<uint32_t, 4> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[4];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("spdecompress%7.x4 {%0, %1, %2, %3}, {%4}, {%5, %6};", 7, Words)
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 4) {
-    detail::registers<uint32_t, 8> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
+    uint32_t dense_reg[8];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
     asm(PTXGEN_SPLICE("spdecompress%13.x8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12};", 13, Words)
-      : "=r"(dense_reg.r[0]), "=r"(dense_reg.r[1]), "=r"(dense_reg.r[2]), "=r"(dense_reg.r[3]),
-        "=r"(dense_reg.r[4]), "=r"(dense_reg.r[5]), "=r"(dense_reg.r[6]), "=r"(dense_reg.r[7])
-      : "r"(indices[0]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]), "r"(kept_reg.r[3]),
+      : "=r"(dense_reg[0]), "=r"(dense_reg[1]), "=r"(dense_reg[2]), "=r"(dense_reg[3]), "=r"(dense_reg[4]),
+        "=r"(dense_reg[5]), "=r"(dense_reg[6]), "=r"(dense_reg[7])
+      : "r"(indices[0]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
         PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 16 && IndicesCount == 2 && KeptCount == 8) {
-    detail::registers<uint32_t, 16> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("spdecompress%26.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};", 26, Words)
-      : PTXGEN_EACH_16("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg.r[0]), "r"(kept_reg.r[1]), "r"(kept_reg.r[2]),
-        "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]),
-        PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    uint32_t dense_reg[16];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("spdecompress%26.x16 {" PTXGEN_FIRST_16 "}, {%16, %17}, "
+        "{%18, %19, %20, %21, %22, %23, %24, %25};", 26, Words)
+      : PTXGEN_EACH_16("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(kept_reg[0]), "r"(kept_reg[1]), "r"(kept_reg[2]), "r"(kept_reg[3]),
+        "r"(kept_reg[4]), "r"(kept_reg[5]), "r"(kept_reg[6]), "r"(kept_reg[7]), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 32 && IndicesCount == 4 && KeptCount == 16) {
-    detail::registers<uint32_t, 32> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("spdecompress%52.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, {%36, %37, %38, %39, %40, %41, "
-        "%42, %43, %44, %45, %46, %47, %48, %49, %50, %51};", 52, Words)
-      : PTXGEN_EACH_32("=r", dense_reg.r)
-      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r),
+    uint32_t dense_reg[32];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("spdecompress%52.x32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, "
+        "{%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51};", 52, Words)
+      : PTXGEN_EACH_32("=r", dense_reg)
+      : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg),
         PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+    detail::copy(dense, dense_reg);
   } else if constexpr (DenseCount == 64 && IndicesCount == 8 && KeptCount == 32) {
-    detail::registers<uint32_t, 64> dense_reg;
-    auto kept_reg = detail::each_to<uint32_t>(kept);
-    asm(PTXGEN_SPLICE("spdecompress%104.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, {%72, "
-        "%73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, "
-        "%95, %96, %97, %98, %99, %100, %101, %102, %103};", 104, Words)
-      : PTXGEN_EACH_64("=r", dense_reg.r)
+    uint32_t dense_reg[64];
+    auto [kept_reg] = detail::each_to<uint32_t>(kept);
+    asm(PTXGEN_SPLICE("spdecompress%104.x64 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67, %68, %69, %70, %71}, "
+        "{%72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, "
+        "%93, %94, %95, %96, %97, %98, %99, %100, %101, %102, %103};", 104, Words)
+      : PTXGEN_EACH_64("=r", dense_reg)
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), "r"(indices[4]), "r"(indices[5]),
-        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r), PTXGEN_TEXT(Words));
-    detail::assign(dense, dense_reg);
+        "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg), PTXGEN_TEXT(Words));
+    detail::copy(dense, dense_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DenseCount>,
         "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has "
         "1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }

@@ -5,6 +5,7 @@
 
 #include "../constants.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../tags/cop.cuh"
 #include "../tags/surface_bounds.cuh"
 
@@ -12,63 +13,99 @@
 namespace ptxgen::detail {
 
 enum class suld_b_body_1_words {
-  suld_b_2d,
-  suld_b_a1d,
+  suld_b_3d,
+  suld_b_a2d,
 };
-template <> struct text<suld_b_body_1_words::suld_b_2d> {
-  static constexpr char value[] = ".2";
+template <> struct text<suld_b_body_1_words::suld_b_3d> {
+  static constexpr char value[] = ".3";
 };
-template <> struct text<suld_b_body_1_words::suld_b_a1d> {
-  static constexpr char value[] = ".a1";
+template <> struct text<suld_b_body_1_words::suld_b_a2d> {
+  static constexpr char value[] = ".a2";
 };
 
-template <
-  suld_b_body_1_words Words, class DType, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void suld_b_body_1(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
+template <suld_b_body_1_words Words, class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
+PTXGEN_DEVICE void suld_b_body_1(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
-  if constexpr (sizeof(DType) == 1) {
-    uint16_t d_reg;
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
+    uint16_t d_reg[2];
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_;\n\t"
-      "suld.b%4d%5.b8%6 d_, [%1, {%2, %3}];\n\t"
-      "cvt.u16.u8 %0, d_;\n\t"
-      "}", 4, Words, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+      ".reg .b8 d_<2>;\n\t"
+      "suld.b%7d%8.v2.b8%9 {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "}", 7, Words, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 2) {
-    uint16_t d_reg;
-    asm volatile(PTXGEN_SPLICE("suld.b%4d%5.b16%6 %0, [%1, {%2, %3}];", 4, Words, CopHint, SurfaceBoundsHint)
-      : "=h"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
+    uint16_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b%7d%8.v2.b16%9 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, Words, CopHint,
+        SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 4) {
-    uint32_t d_reg;
-    asm volatile(PTXGEN_SPLICE("suld.b%4d%5.b32%6 %0, [%1, {%2, %3}];", 4, Words, CopHint, SurfaceBoundsHint)
-      : "=r"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    uint32_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b%7d%8.v2.b32%9 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, Words, CopHint,
+        SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (sizeof(DType) == 8) {
-    uint64_t d_reg;
-    asm volatile(PTXGEN_SPLICE("suld.b%4d%5.b64%6 %0, [%1, {%2, %3}];", 4, Words, CopHint, SurfaceBoundsHint)
-      : "=l"(d_reg)
-      : "l"(surface), "r"(coords[0]), "r"(coords[1]), PTXGEN_TEXT(Words), PTXGEN_TEXT(CopHint),
-        PTXGEN_TEXT(SurfaceBoundsHint)
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
+    uint64_t d_reg[2];
+    asm volatile(PTXGEN_SPLICE("suld.b%7d%8.v2.b64%9 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, Words, CopHint,
+        SurfaceBoundsHint)
+      : "=l"(d_reg[0]), "=l"(d_reg[1])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "suld.b%9d%10.v4.b8%11 {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 9, Words, CopHint, SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    uint16_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b%9d%10.v4.b16%11 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Words, CopHint,
+        SurfaceBoundsHint)
+      : "=h"(d_reg[0]), "=h"(d_reg[1]), "=h"(d_reg[2]), "=h"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
+    uint32_t d_reg[4];
+    asm volatile(PTXGEN_SPLICE("suld.b%9d%10.v4.b32%11 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Words, CopHint,
+        SurfaceBoundsHint)
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
+      : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), PTXGEN_TEXT(Words),
+        PTXGEN_TEXT(CopHint), PTXGEN_TEXT(SurfaceBoundsHint)
+      : "memory");
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 "
-        "bytes); see 'ptxgen show suld'");
+        "bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

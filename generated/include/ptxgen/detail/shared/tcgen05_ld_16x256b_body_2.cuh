@@ -6,6 +6,7 @@
 #include "../constants.cuh"
 #include "../lists.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../operands/tmem_address.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE && (PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A))
@@ -19,55 +20,55 @@ template <> struct text<tcgen05_ld_16x256b_body_2_words::tcgen05_ld_16x256b_pack
   static constexpr char value[] = ".pack::16b";
 };
 
-template <tcgen05_ld_16x256b_body_2_words Words, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+template <tcgen05_ld_16x256b_body_2_words Words, class DType, int DCount>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_body_2(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 4) {
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x1%5.b32 {%0, %1, %2, %3}, [%4];", 5, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x2%9.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9,
         Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    detail::registers<uint32_t, 16> d_reg;
+    uint32_t d_reg[16];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x4%17.b32 {" PTXGEN_FIRST_16 "}, [%16];", 17, Words)
-      : PTXGEN_EACH_16("=r", d_reg.r)
+      : PTXGEN_EACH_16("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    detail::registers<uint32_t, 32> d_reg;
+    uint32_t d_reg[32];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x8%33.b32 {" PTXGEN_FIRST_32 "}, [%32];", 33, Words)
-      : PTXGEN_EACH_32("=r", d_reg.r)
+      : PTXGEN_EACH_32("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    detail::registers<uint32_t, 64> d_reg;
+    uint32_t d_reg[64];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x16%65.b32 {" PTXGEN_FIRST_64 "}, [%64];", 65, Words)
-      : PTXGEN_EACH_64("=r", d_reg.r)
+      : PTXGEN_EACH_64("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 128) {
-    detail::registers<uint32_t, 128> d_reg;
+    uint32_t d_reg[128];
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.sync.aligned.16x256b.x32%129.b32 {" PTXGEN_FIRST_128 "}, [%128];", 129,
         Words)
-      : PTXGEN_EACH_128("=r", d_reg.r)
+      : PTXGEN_EACH_128("=r", d_reg)
       : "r"(taddr.bits), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show "
         "tcgen05.ld'");
   }

@@ -27,9 +27,7 @@ template <> struct text<tcgen05_ld_red_16x32bx2_body_5_words::tcgen05_ld_red_16x
   static constexpr char value[] = ".abs.NaN";
 };
 
-template <
-  tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <tcgen05_ld_red_16x32bx2_body_5_words Words, int SplitImm = 0, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   if constexpr (DCount == 2) {
@@ -58,38 +56,38 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_body_5(
     return reduced;
   } else if constexpr (DCount == 16) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x16%19%20.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], "
-        "%18;", 19, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x16%19%20.f32 {" PTXGEN_FIRST_16 "}, "
+        "%16, [%17], %18;", 19, Op, Words)
       : PTXGEN_EACH_16("=f", d), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x32%35%36.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], "
-        "%34;", 35, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x32%35%36.f32 {" PTXGEN_FIRST_32 "}, "
+        "%32, [%33], %34;", 35, Op, Words)
       : PTXGEN_EACH_32("=f", d), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x64%67%68.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], "
-        "%66;", 67, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x64%67%68.f32 {" PTXGEN_FIRST_64 "}, "
+        "%64, [%65], %66;", 67, Op, Words)
       : PTXGEN_EACH_64("=f", d), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x128%131%132.f32 {" PTXGEN_FIRST_128 "}, %128, "
-        "[%129], %130;", 131, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.16x32bx2.x128%131%132.f32 {" PTXGEN_FIRST_128 "}, "
+        "%128, [%129], %130;", 131, Op, Words)
       : PTXGEN_EACH_128("=f", d), "=f"(reduced)
       : "r"(taddr.bits), "n"(SplitImm), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
         "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }

@@ -27,7 +27,7 @@ template <> struct text<tcgen05_ld_red_32x32b_body_4_words::tcgen05_ld_red_32x32
   static constexpr char value[] = ".abs.NaN";
 };
 
-template <tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <tcgen05_ld_red_32x32b_body_4_words Words, dot_op Op, int DCount>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   if constexpr (DCount == 2) {
     float reduced;
@@ -46,8 +46,8 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 8) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x8%10%11.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, "
-        "[%9];", 10, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x8%10%11.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "%8, [%9];", 10, Op, Words)
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
         "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
@@ -79,14 +79,14 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_body_4(op_t<Op>, float (&d)[DCount], d
     return reduced;
   } else if constexpr (DCount == 128) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x128%130%131.f32 {" PTXGEN_FIRST_128 "}, %128, "
-        "[%129];", 130, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.sync.aligned.32x32b.x128%130%131.f32 {" PTXGEN_FIRST_128 "}, "
+        "%128, [%129];", 130, Op, Words)
       : PTXGEN_EACH_128("=f", d), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, "
         "64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }

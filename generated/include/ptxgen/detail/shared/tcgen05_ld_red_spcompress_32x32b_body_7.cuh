@@ -28,9 +28,7 @@ template <> struct text<tcgen05_ld_red_spcompress_32x32b_body_7_words::tcgen05_l
   static constexpr char value[] = ".abs.NaN";
 };
 
-template <
-  tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <tcgen05_ld_red_spcompress_32x32b_body_7_words Words, dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -43,16 +41,16 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8%7.sp::2:4%8.f32.b2 {%0}, {%1, %2, %3, "
-        "%4}, %5, [%6];", 7, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8%7.sp::2:4%8.f32.b2 {%0}, "
+        "{%1, %2, %3, %4}, %5, [%6];", 7, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, {%1, %2, "
-        "%3, %4, %5, %6, %7, %8}, %9, [%10];", 11, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16%11.sp::2:4%12.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];", 11, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
         "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
@@ -60,17 +58,17 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, {%1, %2, "
-        "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];", 19, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32%19.sp::2:4%20.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];", 19, Op, Words)
       : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     float reduced;
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, {%2, "
-        "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
-        "%26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];", 36, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x64%36.sp::2:4%37.f32.b2 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25, %26, %27, %28, %29, %30, %31, %32, %33}, %34, [%35];", 36, Op, Words)
       : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
@@ -80,15 +78,15 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_body_7(
     asm volatile(PTXGEN_SPLICE("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x128%70.sp::2:4%71.f32.b2 {%0, %1, %2, "
         "%3}, {%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, "
         "%26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
-        "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, "
-        "[%69];", 70, Op, Words)
+        "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, "
+        "%68, [%69];", 70, Op, Words)
       : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
         "=f"(reduced)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
         "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }

@@ -20,9 +20,7 @@ template <> struct text<tcgen05_ld_spcompress_32x32b_body_6_words::tcgen05_ld_sp
   static constexpr char value[] = ".abs";
 };
 
-template <
-  tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount,
-  detail::lazy Lazy = detail::on_call>
+template <tcgen05_ld_spcompress_32x32b_body_6_words Words, dot_op Op, int IndicesCount, int KeptCount>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -32,28 +30,28 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x8%6.sp::2:4%7.f32.b2 {%0}, {%1, %2, %3, "
-        "%4}, [%5];", 6, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x8%6.sp::2:4%7.f32.b2 {%0}, "
+        "{%1, %2, %3, %4}, [%5];", 6, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x16%10.sp::2:4%11.f32.b2 {%0}, {%1, %2, %3, "
-        "%4, %5, %6, %7, %8}, [%9];", 10, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x16%10.sp::2:4%11.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8}, [%9];", 10, Op, Words)
       : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
         "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x32%18.sp::2:4%19.f32.b2 {%0}, {%1, %2, %3, "
-        "%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];", 18, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x32%18.sp::2:4%19.f32.b2 {%0}, "
+        "{%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];", 18, Op, Words)
       : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
-    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x64%35.sp::2:4%36.f32.b2 {%0, %1}, {%2, %3, "
-        "%4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, "
-        "%27, %28, %29, %30, %31, %32, %33}, [%34];", 35, Op, Words)
+    asm volatile(PTXGEN_SPLICE("tcgen05.ld.spcompress.sync.aligned.32x32b.x64%35.sp::2:4%36.f32.b2 {%0, %1}, "
+        "{%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
+        "%25, %26, %27, %28, %29, %30, %31, %32, %33}, [%34];", 35, Op, Words)
       : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
@@ -67,7 +65,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_body_6(
       : "r"(taddr.bits), PTXGEN_TEXT(Op), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Op>,
         "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 "
         "elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }

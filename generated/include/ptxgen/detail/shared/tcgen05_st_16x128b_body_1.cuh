@@ -19,58 +19,56 @@ template <> struct text<tcgen05_st_16x128b_body_1_words::tcgen05_st_16x128b_unpa
   static constexpr char value[] = ".unpack::16b";
 };
 
-template <
-  tcgen05_st_16x128b_body_1_words Words, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
+template <tcgen05_st_16x128b_body_1_words Words, class ValuesType, int ValuesCount>
 PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   if constexpr (ValuesCount == 2) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x1%3.b32 [%0], {%1, %2};", 3, Words)
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 4) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x2%5.b32 [%0], {%1, %2, %3, %4};", 5, Words)
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
         PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 8) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x4%9.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9,
         Words)
       :
-      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
-        "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7]),
-        PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), "r"(values_reg[0]), "r"(values_reg[1]), "r"(values_reg[2]), "r"(values_reg[3]),
+        "r"(values_reg[4]), "r"(values_reg[5]), "r"(values_reg[6]), "r"(values_reg[7]), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 16) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x8%17.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16};", 17, Words)
       :
-      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x16%33.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32};", 33, Words)
       :
-      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x32%65.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
         "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64};", 65, Words)
       :
-      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg), PTXGEN_TEXT(Words)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
-    auto values_reg = detail::each_to<uint32_t>(values);
+    auto [values_reg] = detail::each_to<uint32_t>(values);
     asm volatile(PTXGEN_SPLICE("tcgen05.st.sync.aligned.16x128b.x64%129.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, "
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
@@ -79,10 +77,10 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_body_1(
         "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, "
         "%116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};", 129, Words)
       :
-      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r), PTXGEN_TEXT(Words)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<ValuesCount>,
         "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen "
         "show tcgen05.st'");
   }

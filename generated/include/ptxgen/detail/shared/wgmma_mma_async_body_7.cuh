@@ -50,7 +50,7 @@ template <> struct text<wgmma_mma_async_body_7_words::wgmma_mma_async_s32_b1_b1_
   static constexpr char value[] = "k256.s32.b1.b1.and.popc";
 };
 
-template <wgmma_mma_async_body_7_words Words, int DCount, detail::lazy Lazy = detail::on_call>
+template <wgmma_mma_async_body_7_words Words, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_body_7(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
   if constexpr (DCount == 4) {
@@ -234,7 +234,7 @@ PTXGEN_DEVICE void wgmma_mma_async_body_7(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, "
         "96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }

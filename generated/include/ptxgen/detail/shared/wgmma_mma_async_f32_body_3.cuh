@@ -34,9 +34,7 @@ template <> struct text<wgmma_mma_async_f32_body_3_words::wgmma_mma_async_f32_e5
   static constexpr char value[] = "k32.f32.e5m2.e5m2";
 };
 
-template <
-  wgmma_mma_async_f32_body_3_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <wgmma_mma_async_f32_body_3_words Words, int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -393,7 +391,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_body_3(
         PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, "
         "56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen "
         "show wgmma.mma_async'");

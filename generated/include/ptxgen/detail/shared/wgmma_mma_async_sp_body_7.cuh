@@ -46,9 +46,7 @@ template <> struct text<wgmma_mma_async_sp_body_7_words::wgmma_mma_async_sp_satf
   static constexpr char value[] = ".satfinite.s32.u8.u8";
 };
 
-template <
-  wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <wgmma_mma_async_sp_body_7_words Words, int SelectorImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -68,7 +66,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n16k64%13 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n16k64%13 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_;\n\t"
       "}", 13, Words)
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -251,7 +250,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_body_7(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, "
         "88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }

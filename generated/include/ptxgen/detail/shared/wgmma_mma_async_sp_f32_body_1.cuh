@@ -24,7 +24,7 @@ template <> struct text<wgmma_mma_async_sp_f32_body_1_words::wgmma_mma_async_sp_
 
 template <
   wgmma_mma_async_sp_f32_body_1_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1,
-  int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+  int TransAImm = 0, int TransBImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -34,8 +34,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %8, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%13 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10, %11, "
-          "%12;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n8k32.f32%13 {%0, %1, %2, %3}, "
+          "%4, %5, %6, %7, accumulate_, %9, %10, %11, %12;\n\t"
       "}", 13, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -47,8 +47,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f32%17 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, "
-          "accumulate_, %13, %14, %15, %16;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n16k32.f32%17 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
       "}", 17, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -60,8 +60,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %16, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f32%21 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, "
-          "%18, %19, %20;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n24k32.f32%21 {" PTXGEN_FIRST_12 "}, "
+          "%12, %13, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
       "}", 21, Words)
       : PTXGEN_EACH_12("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -73,8 +73,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %20, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f32%25 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, "
-          "%22, %23, %24;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n32k32.f32%25 {" PTXGEN_FIRST_16 "}, "
+          "%16, %17, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
       "}", 25, Words)
       : PTXGEN_EACH_16("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -86,8 +86,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %24, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f32%29 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, "
-          "%26, %27, %28;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n40k32.f32%29 {" PTXGEN_FIRST_20 "}, "
+          "%20, %21, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
       "}", 29, Words)
       : PTXGEN_EACH_20("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -99,8 +99,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %28, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f32%33 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, "
-          "%30, %31, %32;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n48k32.f32%33 {" PTXGEN_FIRST_24 "}, "
+          "%24, %25, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
       "}", 33, Words)
       : PTXGEN_EACH_24("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -112,8 +112,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %32, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f32%37 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, "
-          "%34, %35, %36;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n56k32.f32%37 {" PTXGEN_FIRST_28 "}, "
+          "%28, %29, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
       "}", 37, Words)
       : PTXGEN_EACH_28("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -125,8 +125,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %36, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f32%41 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, "
-          "%38, %39, %40;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n64k32.f32%41 {" PTXGEN_FIRST_32 "}, "
+          "%32, %33, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
       "}", 41, Words)
       : PTXGEN_EACH_32("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -138,8 +138,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %40, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f32%45 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, "
-          "%42, %43, %44;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n72k32.f32%45 {" PTXGEN_FIRST_36 "}, "
+          "%36, %37, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
       "}", 45, Words)
       : PTXGEN_EACH_36("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -151,8 +151,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %44, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f32%49 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, "
-          "%46, %47, %48;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n80k32.f32%49 {" PTXGEN_FIRST_40 "}, "
+          "%40, %41, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
       "}", 49, Words)
       : PTXGEN_EACH_40("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -164,8 +164,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %48, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f32%53 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, "
-          "%50, %51, %52;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n88k32.f32%53 {" PTXGEN_FIRST_44 "}, "
+          "%44, %45, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
       "}", 53, Words)
       : PTXGEN_EACH_44("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -177,8 +177,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %52, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f32%57 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, "
-          "%54, %55, %56;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n96k32.f32%57 {" PTXGEN_FIRST_48 "}, "
+          "%48, %49, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
       "}", 57, Words)
       : PTXGEN_EACH_48("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -190,8 +190,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %56, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f32%61 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, "
-          "%58, %59, %60;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n104k32.f32%61 {" PTXGEN_FIRST_52 "}, "
+          "%52, %53, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
       "}", 61, Words)
       : PTXGEN_EACH_52("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -203,8 +203,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %60, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f32%65 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, "
-          "%62, %63, %64;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n112k32.f32%65 {" PTXGEN_FIRST_56 "}, "
+          "%56, %57, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
       "}", 65, Words)
       : PTXGEN_EACH_56("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -216,8 +216,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %64, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f32%69 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, "
-          "%66, %67, %68;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n120k32.f32%69 {" PTXGEN_FIRST_60 "}, "
+          "%60, %61, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
       "}", 69, Words)
       : PTXGEN_EACH_60("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -229,8 +229,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %68, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f32%73 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, "
-          "%70, %71, %72;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n128k32.f32%73 {" PTXGEN_FIRST_64 "}, "
+          "%64, %65, %66, %67, accumulate_, %69, %70, %71, %72;\n\t"
       "}", 73, Words)
       : PTXGEN_EACH_64("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -242,8 +242,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %72, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f32%77 {" PTXGEN_FIRST_68 "}, %68, %69, %70, %71, accumulate_, %73, "
-          "%74, %75, %76;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n136k32.f32%77 {" PTXGEN_FIRST_68 "}, "
+          "%68, %69, %70, %71, accumulate_, %73, %74, %75, %76;\n\t"
       "}", 77, Words)
       : PTXGEN_EACH_68("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -255,8 +255,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %76, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f32%81 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_, %77, "
-          "%78, %79, %80;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n144k32.f32%81 {" PTXGEN_FIRST_72 "}, "
+          "%72, %73, %74, %75, accumulate_, %77, %78, %79, %80;\n\t"
       "}", 81, Words)
       : PTXGEN_EACH_72("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -268,8 +268,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %80, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f32%85 {" PTXGEN_FIRST_76 "}, %76, %77, %78, %79, accumulate_, %81, "
-          "%82, %83, %84;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n152k32.f32%85 {" PTXGEN_FIRST_76 "}, "
+          "%76, %77, %78, %79, accumulate_, %81, %82, %83, %84;\n\t"
       "}", 85, Words)
       : PTXGEN_EACH_76("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -281,8 +281,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %84, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f32%89 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_, %85, "
-          "%86, %87, %88;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n160k32.f32%89 {" PTXGEN_FIRST_80 "}, "
+          "%80, %81, %82, %83, accumulate_, %85, %86, %87, %88;\n\t"
       "}", 89, Words)
       : PTXGEN_EACH_80("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -294,8 +294,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %88, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f32%93 {" PTXGEN_FIRST_84 "}, %84, %85, %86, %87, accumulate_, %89, "
-          "%90, %91, %92;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n168k32.f32%93 {" PTXGEN_FIRST_84 "}, "
+          "%84, %85, %86, %87, accumulate_, %89, %90, %91, %92;\n\t"
       "}", 93, Words)
       : PTXGEN_EACH_84("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -307,8 +307,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %92, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f32%97 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_, %93, "
-          "%94, %95, %96;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n176k32.f32%97 {" PTXGEN_FIRST_88 "}, "
+          "%88, %89, %90, %91, accumulate_, %93, %94, %95, %96;\n\t"
       "}", 97, Words)
       : PTXGEN_EACH_88("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -320,8 +320,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %96, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%101 {" PTXGEN_FIRST_92 "}, %92, %93, %94, %95, accumulate_, %97, "
-          "%98, %99, %100;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n184k32.f32%101 {" PTXGEN_FIRST_92 "}, "
+          "%92, %93, %94, %95, accumulate_, %97, %98, %99, %100;\n\t"
       "}", 101, Words)
       : PTXGEN_EACH_92("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -333,8 +333,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%105 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_, "
-          "%101, %102, %103, %104;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n192k32.f32%105 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_, %101, %102, %103, %104;\n\t"
       "}", 105, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -346,8 +346,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%109 {" PTXGEN_FIRST_100 "}, %100, %101, %102, %103, accumulate_, "
-          "%105, %106, %107, %108;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n200k32.f32%109 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, %102, %103, accumulate_, %105, %106, %107, %108;\n\t"
       "}", 109, Words)
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -359,8 +359,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%113 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_, "
-          "%109, %110, %111, %112;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n208k32.f32%113 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_, %109, %110, %111, %112;\n\t"
       "}", 113, Words)
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -372,8 +372,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%117 {" PTXGEN_FIRST_108 "}, %108, %109, %110, %111, accumulate_, "
-          "%113, %114, %115, %116;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n216k32.f32%117 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, %110, %111, accumulate_, %113, %114, %115, %116;\n\t"
       "}", 117, Words)
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -385,8 +385,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%121 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_, "
-          "%117, %118, %119, %120;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n224k32.f32%121 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_, %117, %118, %119, %120;\n\t"
       "}", 121, Words)
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -398,8 +398,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%125 {" PTXGEN_FIRST_116 "}, %116, %117, %118, %119, accumulate_, "
-          "%121, %122, %123, %124;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n232k32.f32%125 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, %118, %119, accumulate_, %121, %122, %123, %124;\n\t"
       "}", 125, Words)
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -411,8 +411,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%129 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_, "
-          "%125, %126, %127, %128;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n240k32.f32%129 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_, %125, %126, %127, %128;\n\t"
       "}", 129, Words)
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -424,8 +424,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%133 {" PTXGEN_FIRST_124 "}, %124, %125, %126, %127, accumulate_, "
-          "%129, %130, %131, %132;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n248k32.f32%133 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, %126, %127, accumulate_, %129, %130, %131, %132;\n\t"
       "}", 133, Words)
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -437,8 +437,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%137 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_, "
-          "%133, %134, %135, %136;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n256k32.f32%137 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_, %133, %134, %135, %136;\n\t"
       "}", 137, Words)
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -446,7 +446,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_1(
         PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
         "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
         "'ptxgen show wgmma.mma_async.sp'");

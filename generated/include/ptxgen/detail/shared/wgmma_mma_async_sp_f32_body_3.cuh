@@ -36,7 +36,7 @@ template <> struct text<wgmma_mma_async_sp_f32_body_3_words::wgmma_mma_async_sp_
 
 template <
   wgmma_mma_async_sp_f32_body_3_words Words, int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
-  class MetadataType, detail::lazy Lazy = detail::on_call>
+  class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -57,8 +57,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %12, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, "
-          "%14;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n16%15 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+          "%8, %9, %10, %11, accumulate_, %13, %14;\n\t"
       "}", 15, Words)
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -300,8 +300,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %100, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n192%103 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_, %101, "
-          "%102;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n192%103 {" PTXGEN_FIRST_96 "}, "
+          "%96, %97, %98, %99, accumulate_, %101, %102;\n\t"
       "}", 103, Words)
       : PTXGEN_EACH_96("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -312,8 +312,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %104, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n200%107 {" PTXGEN_FIRST_100 "}, %100, %101, %102, %103, accumulate_, %105, "
-          "%106;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n200%107 {" PTXGEN_FIRST_100 "}, "
+          "%100, %101, %102, %103, accumulate_, %105, %106;\n\t"
       "}", 107, Words)
       : PTXGEN_EACH_100("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -324,8 +324,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %108, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n208%111 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_, %109, "
-          "%110;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n208%111 {" PTXGEN_FIRST_104 "}, "
+          "%104, %105, %106, %107, accumulate_, %109, %110;\n\t"
       "}", 111, Words)
       : PTXGEN_EACH_104("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -336,8 +336,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %112, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n216%115 {" PTXGEN_FIRST_108 "}, %108, %109, %110, %111, accumulate_, %113, "
-          "%114;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n216%115 {" PTXGEN_FIRST_108 "}, "
+          "%108, %109, %110, %111, accumulate_, %113, %114;\n\t"
       "}", 115, Words)
       : PTXGEN_EACH_108("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -348,8 +348,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %116, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n224%119 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_, %117, "
-          "%118;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n224%119 {" PTXGEN_FIRST_112 "}, "
+          "%112, %113, %114, %115, accumulate_, %117, %118;\n\t"
       "}", 119, Words)
       : PTXGEN_EACH_112("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -360,8 +360,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %120, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n232%123 {" PTXGEN_FIRST_116 "}, %116, %117, %118, %119, accumulate_, %121, "
-          "%122;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n232%123 {" PTXGEN_FIRST_116 "}, "
+          "%116, %117, %118, %119, accumulate_, %121, %122;\n\t"
       "}", 123, Words)
       : PTXGEN_EACH_116("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -372,8 +372,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %124, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n240%127 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_, %125, "
-          "%126;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n240%127 {" PTXGEN_FIRST_120 "}, "
+          "%120, %121, %122, %123, accumulate_, %125, %126;\n\t"
       "}", 127, Words)
       : PTXGEN_EACH_120("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -384,8 +384,8 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %128, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n248%131 {" PTXGEN_FIRST_124 "}, %124, %125, %126, %127, accumulate_, %129, "
-          "%130;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n248%131 {" PTXGEN_FIRST_124 "}, "
+          "%124, %125, %126, %127, accumulate_, %129, %130;\n\t"
       "}", 131, Words)
       : PTXGEN_EACH_124("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
@@ -396,15 +396,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_body_3(
       PTXGEN_SPLICE("{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %132, 0;\n\t"
-      "wgmma.mma_async.sp.sync.aligned.m64n256%135 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_, %133, "
-          "%134;\n\t"
+      "wgmma.mma_async.sp.sync.aligned.m64n256%135 {" PTXGEN_FIRST_128 "}, "
+          "%128, %129, %130, %131, accumulate_, %133, %134;\n\t"
       "}", 135, Words)
       : PTXGEN_EACH_128("+f", d)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), PTXGEN_TEXT(Words)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, "
         "52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see "
         "'ptxgen show wgmma.mma_async.sp'");

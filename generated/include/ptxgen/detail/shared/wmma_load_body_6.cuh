@@ -7,6 +7,7 @@
 #include "../constants.cuh"
 #include "../formats.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -31,65 +32,64 @@ template <> struct text<wmma_load_body_6_words::wmma_load_b_col_m8n32k16> {
   static constexpr char value[] = ".b.sync.aligned.col.m8n32";
 };
 
-template <
-  wmma_load_body_6_words Words, class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <wmma_load_body_6_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_body_6(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.s8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.u8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.global.s8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.global.u8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
         "wmma.load: d must be s8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>,
         "wmma.load: d must be u8, not another floating format");
-    detail::registers<uint32_t, 4> d_reg;
+    uint32_t d_reg[4];
     asm volatile(PTXGEN_SPLICE("wmma.load%6k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;", 6, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is "
         "s8 or u8); see 'ptxgen show wmma.load'");
   }

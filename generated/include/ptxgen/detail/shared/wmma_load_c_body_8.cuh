@@ -6,6 +6,7 @@
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../registers.cuh"
+#include "../vectors.cuh"
 #include "../tags/space.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__) && PTXGEN_CAN_SPLICE
@@ -38,65 +39,64 @@ template <> struct text<wmma_load_c_body_8_words::wmma_load_c_col_m32n8k16> {
   static constexpr char value[] = ".col.m32n8";
 };
 
-template <
-  wmma_load_c_body_8_words Words, class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <wmma_load_c_body_8_words Words, class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void wmma_load_c_body_8(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<float, 8> d_reg;
+    float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+        "=f"(d_reg[6]), "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10,
         Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<float, 8> d_reg;
+    float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+        "=f"(d_reg[6]), "=f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<float, 8> d_reg;
+    float d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
-        "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7])
+      : "=f"(d_reg[0]), "=f"(d_reg[1]), "=f"(d_reg[2]), "=f"(d_reg[3]), "=f"(d_reg[4]), "=f"(d_reg[5]),
+        "=f"(d_reg[6]), "=f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    detail::registers<uint32_t, 8> d_reg;
+    uint32_t d_reg[8];
     asm volatile(PTXGEN_SPLICE("wmma.load.c.sync.aligned%10k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;",
         10, Words)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
-        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
+      : "=r"(d_reg[0]), "=r"(d_reg[1]), "=r"(d_reg[2]), "=r"(d_reg[3]), "=r"(d_reg[4]), "=r"(d_reg[5]),
+        "=r"(d_reg[6]), "=r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), PTXGEN_TEXT(Words)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<Space>,
         "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what "
         "addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }

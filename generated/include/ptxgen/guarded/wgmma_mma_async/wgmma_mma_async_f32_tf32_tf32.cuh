@@ -22,7 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
 #endif
 }
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
   bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -59,12 +59,14 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_tf32_tf32(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_tf32_tf32<Explicit...>(guard, detail::output<0>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_tf32_tf32<Explicit...>(guard, detail::output<0>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_f32_tf32_tf32(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_tf32_tf32<Explicit...>(guard, detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_f32_tf32_tf32<Explicit...>(guard, detail::output<0>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
 #endif

@@ -21,7 +21,7 @@
 
 namespace ptxgen::guarded {
 
-template <int DCount, detail::lazy Lazy = detail::on_call>
+template <int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8(
   bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate) {
@@ -33,7 +33,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8(
 #endif
 }
 
-template <int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_s32_s8_u8(
   bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
@@ -53,7 +53,8 @@ PTXGEN_DEVICE auto wgmma_mma_async_s32_s8_u8(Guard guard, DType&& d, Others... o
 template <
   class DType, class AType = uint32_t[4], class... Others, class Guard, detail::if_held<DType&&, AType&&> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_s32_s8_u8(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_s32_s8_u8(guard, detail::output<0>(d), detail::input<4, true>(a), others...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_s32_s8_u8(guard, detail::output<0>(d), detail::input<4, true>(a),
+      others...))
 
 } // namespace ptxgen::guarded
 #endif

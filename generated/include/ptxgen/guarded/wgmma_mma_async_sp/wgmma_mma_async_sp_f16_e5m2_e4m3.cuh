@@ -11,6 +11,7 @@
 #include "../../detail/lists.cuh"
 #include "../../detail/refusal.cuh"
 #include "../../detail/registers.cuh"
+#include "../../detail/vectors.cuh"
 #include "../../detail/operands/matrix_descriptor.cuh"
 #include "../../detail/shared/guarded_wgmma_mma_async_sp_f16_body_5.cuh"
 #include "../../detail/shared/guarded_wgmma_mma_async_sp_f16_body_6.cuh"
@@ -22,9 +23,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e4m3(
   bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -48,7 +47,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e4m3(
 
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
-  class MetadataType, detail::lazy Lazy = detail::on_call>
+  class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e4m3(
   bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -74,12 +73,14 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e4m3(
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e4m3(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e5m2_e4m3<Explicit...>(guard, detail::output<0, true>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e5m2_e4m3<Explicit...>(guard, detail::output<0, true>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e5m2_e4m3(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e5m2_e4m3<Explicit...>(guard, detail::output<0, true>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_e5m2_e4m3<Explicit...>(guard, detail::output<0, true>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
 #endif

@@ -11,6 +11,7 @@
 #include "../../detail/lists.cuh"
 #include "../../detail/refusal.cuh"
 #include "../../detail/registers.cuh"
+#include "../../detail/vectors.cuh"
 #include "../../detail/operands/matrix_descriptor.cuh"
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
@@ -19,7 +20,7 @@ namespace ptxgen::guarded {
 
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType,
-  int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+  int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   bool guard, DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -36,360 +37,360 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16",
       true);
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %6, 0; setp.ne.b32 guard_, "
-        "%11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, %2, %3, %4, %5, accumulate_, "
-        "%7, %8, %9, %10; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+        "%11, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, "
+        "%2, %3, %4, %5, accumulate_, %7, %8, %9, %10; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %8, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, %6, %7, "
-        "accumulate_, %9, %10, %11, %12; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, "
+        "%4, %5, %6, %7, accumulate_, %9, %10, %11, %12; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %10, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, %6, %7, %8, "
-        "%9, accumulate_, %11, %12, %13, %14; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
+        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
+        "%6, %7, %8, %9, accumulate_, %11, %12, %13, %14; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %12, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, "
-        "%9, %10, %11, accumulate_, %13, %14, %15, %16; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "%8, %9, %10, %11, accumulate_, %13, %14, %15, %16; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %14, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, %12, "
-        "%13, accumulate_, %15, %16, %17, %18; }"
-      : PTXGEN_EACH_10("+r", d_reg.r)
+        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
+        "%10, %11, %12, %13, accumulate_, %15, %16, %17, %18; }"
+      : PTXGEN_EACH_10("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %16, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, %14, "
-        "%15, accumulate_, %17, %18, %19, %20; }"
-      : PTXGEN_EACH_12("+r", d_reg.r)
+        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
+        "%12, %13, %14, %15, accumulate_, %17, %18, %19, %20; }"
+      : PTXGEN_EACH_12("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %18, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, %16, "
-        "%17, accumulate_, %19, %20, %21, %22; }"
-      : PTXGEN_EACH_14("+r", d_reg.r)
+        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
+        "%14, %15, %16, %17, accumulate_, %19, %20, %21, %22; }"
+      : PTXGEN_EACH_14("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %20, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, %18, "
-        "%19, accumulate_, %21, %22, %23, %24; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
+        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
+        "%16, %17, %18, %19, accumulate_, %21, %22, %23, %24; }"
+      : PTXGEN_EACH_16("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %22, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, %20, "
-        "%21, accumulate_, %23, %24, %25, %26; }"
-      : PTXGEN_EACH_18("+r", d_reg.r)
+        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
+        "%18, %19, %20, %21, accumulate_, %23, %24, %25, %26; }"
+      : PTXGEN_EACH_18("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %24, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, %22, "
-        "%23, accumulate_, %25, %26, %27, %28; }"
-      : PTXGEN_EACH_20("+r", d_reg.r)
+        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
+        "%20, %21, %22, %23, accumulate_, %25, %26, %27, %28; }"
+      : PTXGEN_EACH_20("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %26, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, %24, "
-        "%25, accumulate_, %27, %28, %29, %30; }"
-      : PTXGEN_EACH_22("+r", d_reg.r)
+        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
+        "%22, %23, %24, %25, accumulate_, %27, %28, %29, %30; }"
+      : PTXGEN_EACH_22("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %28, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, %26, "
-        "%27, accumulate_, %29, %30, %31, %32; }"
-      : PTXGEN_EACH_24("+r", d_reg.r)
+        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
+        "%24, %25, %26, %27, accumulate_, %29, %30, %31, %32; }"
+      : PTXGEN_EACH_24("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %30, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, %28, "
-        "%29, accumulate_, %31, %32, %33, %34; }"
-      : PTXGEN_EACH_26("+r", d_reg.r)
+        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
+        "%26, %27, %28, %29, accumulate_, %31, %32, %33, %34; }"
+      : PTXGEN_EACH_26("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %32, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, %30, "
-        "%31, accumulate_, %33, %34, %35, %36; }"
-      : PTXGEN_EACH_28("+r", d_reg.r)
+        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
+        "%28, %29, %30, %31, accumulate_, %33, %34, %35, %36; }"
+      : PTXGEN_EACH_28("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %34, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, %32, "
-        "%33, accumulate_, %35, %36, %37, %38; }"
-      : PTXGEN_EACH_30("+r", d_reg.r)
+        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
+        "%30, %31, %32, %33, accumulate_, %35, %36, %37, %38; }"
+      : PTXGEN_EACH_30("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %36, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, %34, "
-        "%35, accumulate_, %37, %38, %39, %40; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
+        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
+        "%32, %33, %34, %35, accumulate_, %37, %38, %39, %40; }"
+      : PTXGEN_EACH_32("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %38, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, %36, "
-        "%37, accumulate_, %39, %40, %41, %42; }"
-      : PTXGEN_EACH_34("+r", d_reg.r)
+        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
+        "%34, %35, %36, %37, accumulate_, %39, %40, %41, %42; }"
+      : PTXGEN_EACH_34("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %40, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, %38, "
-        "%39, accumulate_, %41, %42, %43, %44; }"
-      : PTXGEN_EACH_36("+r", d_reg.r)
+        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
+        "%36, %37, %38, %39, accumulate_, %41, %42, %43, %44; }"
+      : PTXGEN_EACH_36("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %42, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, %40, "
-        "%41, accumulate_, %43, %44, %45, %46; }"
-      : PTXGEN_EACH_38("+r", d_reg.r)
+        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
+        "%38, %39, %40, %41, accumulate_, %43, %44, %45, %46; }"
+      : PTXGEN_EACH_38("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %44, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, %42, "
-        "%43, accumulate_, %45, %46, %47, %48; }"
-      : PTXGEN_EACH_40("+r", d_reg.r)
+        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
+        "%40, %41, %42, %43, accumulate_, %45, %46, %47, %48; }"
+      : PTXGEN_EACH_40("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %46, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, %44, "
-        "%45, accumulate_, %47, %48, %49, %50; }"
-      : PTXGEN_EACH_42("+r", d_reg.r)
+        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
+        "%42, %43, %44, %45, accumulate_, %47, %48, %49, %50; }"
+      : PTXGEN_EACH_42("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %48, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, %46, "
-        "%47, accumulate_, %49, %50, %51, %52; }"
-      : PTXGEN_EACH_44("+r", d_reg.r)
+        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
+        "%44, %45, %46, %47, accumulate_, %49, %50, %51, %52; }"
+      : PTXGEN_EACH_44("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %50, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, %48, "
-        "%49, accumulate_, %51, %52, %53, %54; }"
-      : PTXGEN_EACH_46("+r", d_reg.r)
+        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
+        "%46, %47, %48, %49, accumulate_, %51, %52, %53, %54; }"
+      : PTXGEN_EACH_46("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %52, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, %50, "
-        "%51, accumulate_, %53, %54, %55, %56; }"
-      : PTXGEN_EACH_48("+r", d_reg.r)
+        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
+        "%48, %49, %50, %51, accumulate_, %53, %54, %55, %56; }"
+      : PTXGEN_EACH_48("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %54, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, %52, "
-        "%53, accumulate_, %55, %56, %57, %58; }"
-      : PTXGEN_EACH_50("+r", d_reg.r)
+        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
+        "%50, %51, %52, %53, accumulate_, %55, %56, %57, %58; }"
+      : PTXGEN_EACH_50("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %56, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, %54, "
-        "%55, accumulate_, %57, %58, %59, %60; }"
-      : PTXGEN_EACH_52("+r", d_reg.r)
+        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
+        "%52, %53, %54, %55, accumulate_, %57, %58, %59, %60; }"
+      : PTXGEN_EACH_52("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %58, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, %56, "
-        "%57, accumulate_, %59, %60, %61, %62; }"
-      : PTXGEN_EACH_54("+r", d_reg.r)
+        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
+        "%54, %55, %56, %57, accumulate_, %59, %60, %61, %62; }"
+      : PTXGEN_EACH_54("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %60, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, %58, "
-        "%59, accumulate_, %61, %62, %63, %64; }"
-      : PTXGEN_EACH_56("+r", d_reg.r)
+        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
+        "%56, %57, %58, %59, accumulate_, %61, %62, %63, %64; }"
+      : PTXGEN_EACH_56("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %62, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, %60, "
-        "%61, accumulate_, %63, %64, %65, %66; }"
-      : PTXGEN_EACH_58("+r", d_reg.r)
+        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
+        "%58, %59, %60, %61, accumulate_, %63, %64, %65, %66; }"
+      : PTXGEN_EACH_58("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %64, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, %62, "
-        "%63, accumulate_, %65, %66, %67, %68; }"
-      : PTXGEN_EACH_60("+r", d_reg.r)
+        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
+        "%60, %61, %62, %63, accumulate_, %65, %66, %67, %68; }"
+      : PTXGEN_EACH_60("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %66, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, %64, "
-        "%65, accumulate_, %67, %68, %69, %70; }"
-      : PTXGEN_EACH_62("+r", d_reg.r)
+        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
+        "%62, %63, %64, %65, accumulate_, %67, %68, %69, %70; }"
+      : PTXGEN_EACH_62("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %68, 0; setp.ne.b32 guard_, "
-        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, %66, "
-        "%67, accumulate_, %69, %70, %71, %72; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
+        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
+        "%64, %65, %66, %67, accumulate_, %69, %70, %71, %72; }"
+      : PTXGEN_EACH_64("+r", d_reg)
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, "
         "26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
         "wgmma.mma_async.sp'");
@@ -398,7 +399,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
 
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount,
-  class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
+  class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   bool guard, DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -414,392 +415,392 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16",
       true);
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, "
-        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, "
-        "accumulate_, %10, %11, %12; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%13, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, "
+        "%6, %7, %8, accumulate_, %10, %11, %12; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %11, 0; setp.ne.b32 guard_, "
-        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, "
-        "%9, %10, accumulate_, %12, %13, %14; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%15, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+        "%8, %9, %10, accumulate_, %12, %13, %14; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 6) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, "
-        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, {%6, %7, %8, "
-        "%9}, %10, %11, %12, accumulate_, %14, %15, %16; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]), "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%17, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n24k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5}, "
+        "{%6, %7, %8, %9}, %10, %11, %12, accumulate_, %14, %15, %16; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %15, 0; setp.ne.b32 guard_, "
-        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, "
-        "%9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%19, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n32k32.f16.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, "
+        "{%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17, %18; }"
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 10) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, "
-        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, "
-        "%13}, %14, %15, %16, accumulate_, %18, %19, %20; }"
-      : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%21, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, "
+        "{%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19, %20; }"
+      : PTXGEN_EACH_10("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 12) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %19, 0; setp.ne.b32 guard_, "
-        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, "
-        "%15}, %16, %17, %18, accumulate_, %20, %21, %22; }"
-      : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%23, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, "
+        "{%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21, %22; }"
+      : PTXGEN_EACH_12("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 14) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, "
-        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, "
-        "%17}, %18, %19, %20, accumulate_, %22, %23, %24; }"
-      : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%25, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, "
+        "{%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23, %24; }"
+      : PTXGEN_EACH_14("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 16) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %23, 0; setp.ne.b32 guard_, "
-        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, "
-        "%19}, %20, %21, %22, accumulate_, %24, %25, %26; }"
-      : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%27, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, "
+        "{%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25, %26; }"
+      : PTXGEN_EACH_16("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 18) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, "
-        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, "
-        "%21}, %22, %23, %24, accumulate_, %26, %27, %28; }"
-      : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%29, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, "
+        "{%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27, %28; }"
+      : PTXGEN_EACH_18("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 20) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %27, 0; setp.ne.b32 guard_, "
-        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, "
-        "%23}, %24, %25, %26, accumulate_, %28, %29, %30; }"
-      : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%31, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, "
+        "{%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29, %30; }"
+      : PTXGEN_EACH_20("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 22) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, "
-        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, "
-        "%25}, %26, %27, %28, accumulate_, %30, %31, %32; }"
-      : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%33, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, "
+        "{%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31, %32; }"
+      : PTXGEN_EACH_22("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 24) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %31, 0; setp.ne.b32 guard_, "
-        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, "
-        "%27}, %28, %29, %30, accumulate_, %32, %33, %34; }"
-      : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%35, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, "
+        "{%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33, %34; }"
+      : PTXGEN_EACH_24("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 26) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, "
-        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, "
-        "%29}, %30, %31, %32, accumulate_, %34, %35, %36; }"
-      : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%37, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, "
+        "{%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35, %36; }"
+      : PTXGEN_EACH_26("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 28) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %35, 0; setp.ne.b32 guard_, "
-        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, "
-        "%31}, %32, %33, %34, accumulate_, %36, %37, %38; }"
-      : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%39, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, "
+        "{%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37, %38; }"
+      : PTXGEN_EACH_28("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 30) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, "
-        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, "
-        "%33}, %34, %35, %36, accumulate_, %38, %39, %40; }"
-      : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%41, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, "
+        "{%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39, %40; }"
+      : PTXGEN_EACH_30("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 32) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %39, 0; setp.ne.b32 guard_, "
-        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, "
-        "%35}, %36, %37, %38, accumulate_, %40, %41, %42; }"
-      : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%43, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, "
+        "{%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41, %42; }"
+      : PTXGEN_EACH_32("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 34) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, "
-        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, "
-        "%37}, %38, %39, %40, accumulate_, %42, %43, %44; }"
-      : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%45, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, "
+        "{%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43, %44; }"
+      : PTXGEN_EACH_34("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 36) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %43, 0; setp.ne.b32 guard_, "
-        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, "
-        "%39}, %40, %41, %42, accumulate_, %44, %45, %46; }"
-      : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%47, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, "
+        "{%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45, %46; }"
+      : PTXGEN_EACH_36("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 38) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, "
-        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, "
-        "%41}, %42, %43, %44, accumulate_, %46, %47, %48; }"
-      : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%49, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, "
+        "{%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47, %48; }"
+      : PTXGEN_EACH_38("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 40) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %47, 0; setp.ne.b32 guard_, "
-        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, "
-        "%43}, %44, %45, %46, accumulate_, %48, %49, %50; }"
-      : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%51, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, "
+        "{%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49, %50; }"
+      : PTXGEN_EACH_40("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 42) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, "
-        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, "
-        "%45}, %46, %47, %48, accumulate_, %50, %51, %52; }"
-      : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%53, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, "
+        "{%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51, %52; }"
+      : PTXGEN_EACH_42("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 44) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %51, 0; setp.ne.b32 guard_, "
-        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, "
-        "%47}, %48, %49, %50, accumulate_, %52, %53, %54; }"
-      : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%55, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, "
+        "{%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53, %54; }"
+      : PTXGEN_EACH_44("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 46) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, "
-        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, "
-        "%49}, %50, %51, %52, accumulate_, %54, %55, %56; }"
-      : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%57, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, "
+        "{%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55, %56; }"
+      : PTXGEN_EACH_46("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 48) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %55, 0; setp.ne.b32 guard_, "
-        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, "
-        "%51}, %52, %53, %54, accumulate_, %56, %57, %58; }"
-      : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%59, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, "
+        "{%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57, %58; }"
+      : PTXGEN_EACH_48("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 50) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, "
-        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, "
-        "%53}, %54, %55, %56, accumulate_, %58, %59, %60; }"
-      : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%61, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, "
+        "{%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59, %60; }"
+      : PTXGEN_EACH_50("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 52) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %59, 0; setp.ne.b32 guard_, "
-        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, "
-        "%55}, %56, %57, %58, accumulate_, %60, %61, %62; }"
-      : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%63, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, "
+        "{%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61, %62; }"
+      : PTXGEN_EACH_52("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 54) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, "
-        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, "
-        "%57}, %58, %59, %60, accumulate_, %62, %63, %64; }"
-      : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%65, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, "
+        "{%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63, %64; }"
+      : PTXGEN_EACH_54("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 56) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %63, 0; setp.ne.b32 guard_, "
-        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, "
-        "%59}, %60, %61, %62, accumulate_, %64, %65, %66; }"
-      : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%67, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, "
+        "{%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65, %66; }"
+      : PTXGEN_EACH_56("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 58) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, "
-        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, "
-        "%61}, %62, %63, %64, accumulate_, %66, %67, %68; }"
-      : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%69, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, "
+        "{%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67, %68; }"
+      : PTXGEN_EACH_58("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 60) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %67, 0; setp.ne.b32 guard_, "
-        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, "
-        "%63}, %64, %65, %66, accumulate_, %68, %69, %70; }"
-      : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%71, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, "
+        "{%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69, %70; }"
+      : PTXGEN_EACH_60("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 62) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, "
-        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, "
-        "%65}, %66, %67, %68, accumulate_, %70, %71, %72; }"
-      : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%73, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, "
+        "{%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71, %72; }"
+      : PTXGEN_EACH_62("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 64) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %71, 0; setp.ne.b32 guard_, "
-        "%75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, "
-        "%67}, %68, %69, %70, accumulate_, %72, %73, %74; }"
-      : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+        "%75, 0; @guard_ wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, "
+        "{%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73, %74; }"
+      : PTXGEN_EACH_64("+r", d_reg)
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>,
+    static_assert(detail::never<DCount>,
         "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, "
         "26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show "
         "wgmma.mma_async.sp'");
@@ -808,12 +809,14 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_f16_f16(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_f16_f16(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f16_f16_f16<Explicit...>(guard, detail::output<0, true>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
 #endif

@@ -22,9 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -43,9 +41,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(
 #endif
 }
 
-template <
-  int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType,
-  detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(
   bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
@@ -69,12 +65,14 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e5m2(
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e4m3_e5m2(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f32_e4m3_e5m2<Explicit...>(guard, detail::output<0>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f32_e4m3_e5m2<Explicit...>(guard, detail::output<0>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_f32_e4m3_e5m2(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f32_e4m3_e5m2<Explicit...>(guard, detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_f32_e4m3_e5m2<Explicit...>(guard, detail::output<0>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
 #endif

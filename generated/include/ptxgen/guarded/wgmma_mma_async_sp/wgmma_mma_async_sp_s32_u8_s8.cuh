@@ -22,7 +22,7 @@
 
 namespace ptxgen::guarded {
 
-template <int SelectorImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
   bool guard, int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -38,7 +38,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 #endif
 }
 
-template <int SelectorImm = 0, int DCount, class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
   bool guard, int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -59,12 +59,14 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 
 template <int... Explicit, class DType, class... Others, class Guard, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(Guard guard, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d),
+      detail::plain(others)...))
 template <
   int... Explicit, class DType, class AType = uint32_t[4], class... Others, class Guard,
   detail::if_held<DType&&, AType&&, Others...> = 0>
 PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(Guard guard, DType&& d, AType&& a, Others... others)
-  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
+  PTXGEN_CALLS(::ptxgen::guarded::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(guard, detail::output<0>(d),
+      detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen::guarded
 #endif

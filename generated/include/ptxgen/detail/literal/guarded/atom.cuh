@@ -198,13 +198,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
@@ -287,13 +287,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_written_out_16(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+  int DCount, int ValueCount>
 PTXGEN_DEVICE void guarded_atom_written_out_24(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
@@ -306,13 +306,11 @@ PTXGEN_DEVICE void guarded_atom_written_out_24(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -378,13 +376,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_L2_cache_hint_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount>
 PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
@@ -397,13 +393,11 @@ PTXGEN_DEVICE void guarded_atom_L2_cache_hint_written_out_16(
     PTXGEN_ATOM_FORMS_3("atom")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_f16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -426,39 +420,39 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_f16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_f16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -488,38 +482,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_f16x2_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_f16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.f16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_bf16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -542,39 +534,39 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_bf16_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_bf16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16 {%0, %1}, [%2], {%3, %4}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %17, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -604,38 +596,36 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_bf16x2_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_bf16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v2.bf16x2 {%0, %1}, [%2], {%3, %4}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -648,39 +638,37 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16_writ
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -693,32 +681,30 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_f16x2_wr
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_f16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -731,39 +717,37 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16_wri
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 {%0, %1}, [%2], {%3, %4}, %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8 && ValueCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %18, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], {%9, %10, %11, %12, %13, %14, %15, %16}, %17; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -776,26 +760,26 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_atom_noftz_L2_cache_hint_bf16x2_w
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, detail::lazy Lazy = detail::on_call>
+  int ValueCount>
 PTXGEN_DEVICE void guarded_atom_noftz_L2_cache_hint_bf16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (DCount == 2 && ValueCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 {%0, %1}, [%2], {%3, %4}, %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4 && ValueCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ atom" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_ATOM_FORMS_2("atom")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+    static_assert(detail::never<Sem>, "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 

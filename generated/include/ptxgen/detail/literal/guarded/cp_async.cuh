@@ -4,8 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_ca_written_out_1(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -14,9 +13,7 @@ PTXGEN_DEVICE void guarded_cp_async_ca_written_out_1(
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_ca_written_out_2(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -25,9 +22,7 @@ PTXGEN_DEVICE void guarded_cp_async_ca_written_out_2(
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_ca_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -70,9 +65,7 @@ PTXGEN_DEVICE void guarded_cp_async_ca_L2_cache_hint_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <
-  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_cg_written_out_1(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -82,8 +75,7 @@ PTXGEN_DEVICE void guarded_cp_async_cg_written_out_1(
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_cg_written_out_2(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -93,8 +85,7 @@ PTXGEN_DEVICE void guarded_cp_async_cg_written_out_2(
 }
 
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_cp_async_cg_written_out_3(
   bool guard, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();

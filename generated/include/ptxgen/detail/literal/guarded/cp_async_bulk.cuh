@@ -38,7 +38,7 @@ PTXGEN_DEVICE void guarded_cp_async_bulk_L2_cache_hint_written_out_6(
     PTXGEN_CP_ASYNC_BULK_FORMS_1("cp.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
+    static_assert(detail::never<Sem>, "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size) {
@@ -63,13 +61,13 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_written_out_2(
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
 template <
   class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  dot_op Op, detail::lazy Lazy = detail::on_call>
+  dot_op Op>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size, BarrierPtr barrier) {
@@ -94,13 +92,11 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_written_out_4(
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
-template <
-  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_L2_cache_hint_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
   uint32_t size, detail::cache_policy_operand policy) {
@@ -157,7 +153,7 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_L2_cache_hint_written_out_2(
     PTXGEN_CP_REDUCE_ASYNC_BULK_FORMS_5("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
+    static_assert(detail::never<Sem>, "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 

@@ -4,8 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_written_out_1(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -30,12 +29,11 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_written_out_1(
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_L2_cache_hint_written_out_1(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
@@ -60,12 +58,11 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_L2_cache_hint_written_out
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_im2col_no_offs_written_out_1(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -82,12 +79,11 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_im2col_no_offs_written_ou
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 
-template <
-  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
 PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint_written_out_1(
   bool guard, space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount],
   SrcPtr src, detail::cache_policy_operand policy) {
@@ -104,7 +100,7 @@ PTXGEN_DEVICE void guarded_cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_h
     PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_FORMS_1("cp.reduce.async.bulk.tensor")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
+    static_assert(detail::never<To>, "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.reduce.async.bulk.tensor'");
   }
 }
 

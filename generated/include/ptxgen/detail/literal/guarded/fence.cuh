@@ -4,35 +4,35 @@
 
 namespace ptxgen::detail {
 
-template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_scope Scope>
 PTXGEN_DEVICE void guarded_fence_written_out_1(bool guard, scope_t<Scope>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence" M0 "; }" : : "r"(detail::bit(guard)) : "memory");
   PTXGEN_FENCE_FORMS_1("fence")
 #undef PTXGEN_FORM
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_fence_written_out_2(bool guard, sem_t<Sem>, scope_t<Scope>) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence" M0 M1 "; }" : : "r"(detail::bit(guard)) : "memory");
   PTXGEN_FENCE_FORMS_2("fence")
 #undef PTXGEN_FORM
 }
 
-template <dot_space Space, detail::lazy Lazy = detail::on_call>
+template <dot_space Space>
 PTXGEN_DEVICE void guarded_fence_proxy_async_written_out_2(bool guard, space_t<Space>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence.proxy.async" M0 "; }" : : "r"(detail::bit(guard)) : "memory");
   PTXGEN_FENCE_FORMS_3("fence")
 #undef PTXGEN_FORM
 }
 
-template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_fence_proxy_tensormap_generic_written_out_1(bool guard, sem_t<Sem>, scope_t<Scope>) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %0, 0; @guard_ fence.proxy.tensormap::generic.release" M0 "; }" : : "r"(detail::bit(guard)) : "memory");
   PTXGEN_FENCE_FORMS_1("fence")
 #undef PTXGEN_FORM
 }
 
-template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_fence_proxy_tensormap_generic_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
 #define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ fence.proxy.tensormap::generic.acquire" M0 " [%0], %1; }" : : "l"(addr), "n"(SizeImm), "r"(detail::bit(guard)) : "memory");

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -467,13 +465,11 @@ PTXGEN_DEVICE CType guarded_fma_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -934,13 +930,11 @@ PTXGEN_DEVICE CType guarded_fma_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1401,13 +1395,11 @@ PTXGEN_DEVICE CType guarded_fma_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1868,13 +1860,11 @@ PTXGEN_DEVICE CType guarded_fma_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2335,13 +2325,11 @@ PTXGEN_DEVICE CType guarded_fma_rn_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2802,13 +2790,11 @@ PTXGEN_DEVICE CType guarded_fma_rn_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -3269,13 +3255,11 @@ PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e5m2x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
-template <
-  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -3736,7 +3720,7 @@ PTXGEN_DEVICE CType guarded_fma_rn_satfinite_e4m3x4_written_out_1(
         "r"(detail::bit(guard)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
+    static_assert(detail::never<Atype>, "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 

@@ -6,7 +6,7 @@ namespace ptxgen::detail {
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -204,13 +204,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_written_out_11(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_ld_written_out_12(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -218,286 +218,286 @@ PTXGEN_DEVICE void guarded_ld_written_out_12(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 M2 M3 M4 M5 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_1("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_shared(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 M1 ".shared::cluster" M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_2("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld%6%7%8%9%10%11%12.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld%10%11%12%13%14%15%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld" M0 ".local" M1 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::local) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld" M0 ".local" M1 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_local(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_3("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.const" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::constant) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.const" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_constant(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.param" M0 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::param) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.param" M0 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_param(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_4("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -545,13 +545,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_written_out_7(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
   Hints...) {
@@ -560,74 +560,74 @@ PTXGEN_DEVICE void guarded_ld_L2_cache_hint_written_out_8(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2, M3, M4, M5) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld" M0 M1 M2 M3 M4 ".L2::cache_hint" M5 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_FORMS_5("ld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld%7%8%9%10%11%12.L2::cache_hint%13.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ ld%11%12%13%14%15%16.L2::cache_hint%17.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
         PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     auto d = detail::fallback<uint16_t, detail::pointee<AddrPtr>>(guard);
@@ -676,11 +676,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_256B_written_out_1(Guard gu
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -730,11 +730,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L2_cache_hint_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -784,11 +784,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -838,11 +838,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -892,11 +892,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -946,11 +946,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_first_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1000,11 +1000,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1054,11 +1054,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_256B_written_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1108,11 +1108,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_wr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1162,11 +1162,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_evict_last_L2_cache_hint_L2
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1216,11 +1216,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1270,11 +1270,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_256B_written
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1324,11 +1324,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_w
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1378,13 +1378,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_L1_no_allocate_L2_cache_hint_L
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Space>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1427,13 +1427,13 @@ PTXGEN_DEVICE int32_t guarded_ld_s8_written_out_6(
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1476,13 +1476,12 @@ PTXGEN_DEVICE int32_t guarded_ld_s16_written_out_6(
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(
   Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1495,9 +1494,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_1(
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1512,7 +1509,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_2(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1527,7 +1524,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_3(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1541,8 +1538,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s8_written_out_4(
 }
 
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(
   Guard guard, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1555,9 +1551,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_1(
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1572,7 +1566,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_2(
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1587,7 +1581,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_3(
 
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1600,8 +1594,7 @@ PTXGEN_DEVICE int32_t guarded_ld_L2_cache_hint_s16_written_out_4(
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1635,7 +1628,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_mmio_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
+    static_assert(detail::never<Sem>, "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
 }
 

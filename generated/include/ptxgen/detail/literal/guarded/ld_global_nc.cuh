@@ -6,7 +6,7 @@ namespace ptxgen::detail {
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -53,13 +53,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
   bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -67,74 +67,74 @@ PTXGEN_DEVICE void guarded_ld_nc_written_out_2(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b8 {d_0, d_1}, [%2];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b32 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v2.b64 {%0, %1}, [%2]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global" M0 ".nc" M1 M2 ".v4.b32 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ ld.global%6.nc%7%8%9.v4.b64 {%0, %1, %2, %3}, [%4]; }", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ ld.global%10.nc%11%12%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -181,13 +181,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
   bool guard, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -195,72 +195,72 @@ PTXGEN_DEVICE void guarded_ld_nc_L2_cache_hint_written_out_2(
   [[maybe_unused]] constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   [[maybe_unused]] constexpr auto L2Hint = detail::hint<dot_L2, Hints::value...>();
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b8 {d_0, d_1}, [%2], %3;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b16 {%0, %1}, [%2], %3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b32 {%0, %1}, [%2], %3; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v2.b64 {%0, %1}, [%2], %3; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b8 {d_0, d_1, d_2, d_3}, [%4], %5;\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b16 {%0, %1, %2, %3}, [%4], %5; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global" M0 ".nc" M1 ".L2::cache_hint" M2 ".v4.b32 {%0, %1, %2, %3}, [%4], %5; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_LD_NC_FORMS_1("ld.global.nc")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    auto d_reg = detail::each_to<uint64_t>(d);
+    auto [d_reg] = detail::each_to<uint64_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ ld.global%7.nc%8%9.L2::cache_hint%10.v4.b64 {%0, %1, %2, %3}, [%4], %5; }", 7, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]), "+l"(d_reg.r[2]), "+l"(d_reg.r[3])
+      : "+l"(d_reg[0]), "+l"(d_reg[1]), "+l"(d_reg[2]), "+l"(d_reg[3])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ ld.global%11.nc%12%13.L2::cache_hint%14.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }", 11, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "l"(policy), "r"(detail::bit(guard)), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -310,11 +310,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_256B_written_out_1(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -364,11 +364,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L2_cache_hint_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -418,11 +418,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -472,11 +472,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -526,11 +526,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -580,11 +580,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_first_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -634,11 +634,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_written_out_1
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -688,11 +688,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_256B_writt
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -742,11 +742,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -796,11 +796,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_evict_last_L2_cache_hint
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -850,11 +850,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_written_out_
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -904,11 +904,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_256B_writ
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -958,11 +958,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hint_L2_256B_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy) {
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
@@ -1012,13 +1012,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_ld_nc_L1_no_allocate_L2_cache_hin
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
+    static_assert(detail::never<Space>, "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_nc_s8_written_out_1(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1030,9 +1028,7 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_s8_written_out_1(Guard guard, space_t<Space>
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_nc_s16_written_out_1(Guard guard, space_t<Space>, AddrPtr addr, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1044,9 +1040,7 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_s16_written_out_1(Guard guard, space_t<Space
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1059,9 +1053,7 @@ PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s8_written_out_1(
   return detail::to<int32_t>(d);
 }
 
-template <
-  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_ld_nc_L2_cache_hint_s16_written_out_1(
   Guard guard, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();

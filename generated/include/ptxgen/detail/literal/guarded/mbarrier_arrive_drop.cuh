@@ -4,8 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_7(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   if constexpr (Space == dot_space::shared) {
@@ -21,11 +20,11 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_7(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %1, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0]; }" : : "r"(detail::as_cluster(addr)), "r"(detail::bit(guard)) : "memory");
@@ -33,8 +32,7 @@ PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_9(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   if constexpr (Space == dot_space::shared) {
@@ -50,11 +48,11 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_written_out_9(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_10(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop" M0 M1 ".shared::cluster.b64 _, [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(count), "r"(detail::bit(guard)) : "memory");
@@ -62,8 +60,7 @@ PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_written_out_10(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_expect_tx_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
@@ -79,11 +76,11 @@ PTXGEN_DEVICE uint64_t guarded_mbarrier_arrive_drop_expect_tx_written_out_4(
 #undef PTXGEN_FORM
     return state;
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
+    static_assert(detail::never<Sem>, "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_arrive_drop_expect_tx_written_out_5(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ mbarrier.arrive_drop.expect_tx" M0 M1 ".shared::cluster.b64 _, [%0], %1; }" : : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(detail::bit(guard)) : "memory");

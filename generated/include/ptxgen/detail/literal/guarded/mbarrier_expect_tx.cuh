@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
 PTXGEN_DEVICE void guarded_mbarrier_expect_tx_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   if constexpr (Space == dot_space::shared) {
@@ -25,7 +25,7 @@ PTXGEN_DEVICE void guarded_mbarrier_expect_tx_written_out_3(
       : "r"(detail::as_shared(addr)), "r"(bytes), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.expect_tx'");
+    static_assert(detail::never<Sem>, "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 

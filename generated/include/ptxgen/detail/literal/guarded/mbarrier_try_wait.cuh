@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
@@ -14,9 +14,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_3(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(
   Guard guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   auto done = detail::fallback<uint32_t, bool>(guard);
@@ -26,8 +24,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_4(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   auto done = detail::fallback<uint32_t, bool>(guard);
@@ -37,8 +34,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_7(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(
   Guard guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state,
   uint32_t ns) {
@@ -49,9 +45,7 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_written_out_8(
   return detail::to<bool>(done);
 }
 
-template <
-  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase) {
@@ -90,13 +84,13 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_19(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, class Guard, detail::lazy Lazy = detail::on_call>
+  dot_space Space, class Guard>
 PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
   Guard guard, mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
   detail::mbarrier_parity_operand phase, uint32_t ns) {
@@ -135,11 +129,11 @@ PTXGEN_DEVICE bool guarded_mbarrier_try_wait_parity_written_out_20(
 #undef PTXGEN_FORM
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Lazy>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
+    static_assert(detail::never<PhaseType>, "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(detail::bit(guard)) : "memory");
@@ -147,7 +141,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");
@@ -155,7 +149,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_written_out_4(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(detail::bit(guard)) : "memory");
@@ -163,7 +157,7 @@ PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope>
 PTXGEN_DEVICE void guarded_mbarrier_wait_parity_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred over; .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @!guard_ bra skip;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1, %2;\n\t" "@!over bra retry;\n\t" "skip: }" : : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), "r"(detail::bit(guard)) : "memory");

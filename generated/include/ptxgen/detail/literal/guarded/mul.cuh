@@ -4,99 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType guarded_mul_lo_written_out_1(Guard guard, AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u16 %0, %1, %2; }"
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u32 %0, %1, %2; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.u64 %0, %1, %2; }"
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s16 %0, %1, %2; }"
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s32 %0, %1, %2; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.lo.s64 %0, %1, %2; }"
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
-  }
-}
-
-template <
-  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType guarded_mul_hi_written_out_1(Guard guard, AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u16 %0, %1, %2; }"
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u32 %0, %1, %2; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.u64 %0, %1, %2; }"
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    auto d = detail::fallback<uint16_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s16 %0, %1, %2; }"
-      : "+h"(d)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    auto d = detail::fallback<uint32_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s32 %0, %1, %2; }"
-      : "+r"(d)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    auto d = detail::fallback<uint64_t, AType>(guard);
-    asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ mul.hi.s64 %0, %1, %2; }"
-      : "+l"(d)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<AType>(d);
-  } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
-  }
-}
-
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -508,13 +416,11 @@ PTXGEN_DEVICE Result guarded_mul_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -926,13 +832,11 @@ PTXGEN_DEVICE Result guarded_mul_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1344,13 +1248,11 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -1762,13 +1664,11 @@ PTXGEN_DEVICE Result guarded_mul_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2180,13 +2080,11 @@ PTXGEN_DEVICE Result guarded_mul_rn_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -2598,13 +2496,11 @@ PTXGEN_DEVICE Result guarded_mul_rn_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -3016,13 +2912,11 @@ PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e5m2x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
-template <
-  class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType, class Guard>
 PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e4m3x4_written_out_1(
   Guard guard, factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
@@ -3434,7 +3328,7 @@ PTXGEN_DEVICE Result guarded_mul_rn_satfinite_e4m3x4_written_out_1(
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
+    static_assert(detail::never<Atype>, "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -62,11 +62,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
@@ -78,11 +78,11 @@ PTXGEN_DEVICE void guarded_multimem_ld_reduce_written_out_6(
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_1(
   Guard guard, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -92,7 +92,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_3(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -102,7 +102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -112,29 +112,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_f16x2_written_
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16x2_written_out_6(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_1(
   Guard guard, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -144,7 +142,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_3(
   Guard guard, sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -154,7 +152,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -164,85 +162,79 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_bf16x2_written
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16x2_written_out_6(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_f16_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_bf16_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1, M2) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global" M2 ".v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_1("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -252,29 +244,27 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_f16x2_
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16x2_written_out_6(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class Guard>
 PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_5(
   Guard guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   auto d = detail::fallback<uint32_t, detail::pointee<AddrPtr>>(guard);
@@ -284,81 +274,75 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> guarded_multimem_ld_reduce_acc_f32_bf16x2
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16x2_written_out_6(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16x2 {%0, %1}, [%2]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16x2 {%0, %1, %2, %3}, [%4]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_f16_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.f16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.f16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount>
 PTXGEN_DEVICE void guarded_multimem_ld_reduce_acc_f32_bf16_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   if constexpr (DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v2.bf16 {%0, %1}, [%2]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v4.bf16 {%0, %1, %2, %3}, [%4]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (DCount == 8) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]), "+h"(d_reg.r[4]), "+h"(d_reg.r[5]), "+h"(d_reg.r[6]), "+h"(d_reg.r[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.ld_reduce" M0 M1 ".global.add.acc::f32.v8.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]), "+h"(d_reg[4]), "+h"(d_reg[5]), "+h"(d_reg[6]), "+h"(d_reg[7]) : "l"(detail::as_generic(addr)), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_LD_REDUCE_FORMS_2("multimem.ld_reduce")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+    static_assert(detail::never<Sem>, "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 

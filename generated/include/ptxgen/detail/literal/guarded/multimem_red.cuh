@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void guarded_multimem_red_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -44,12 +44,11 @@ PTXGEN_DEVICE void guarded_multimem_red_written_out_2(
     PTXGEN_MULTIMEM_RED_FORMS_4("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void guarded_multimem_red_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
@@ -61,11 +60,11 @@ PTXGEN_DEVICE void guarded_multimem_red_written_out_4(
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global.add.f16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -73,27 +72,25 @@ PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_multimem_red_f16x2_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.f16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.f16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
 PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_3(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
 #define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ multimem.red" M0 M1 ".global.add.bf16x2 [%0], %1; }" : : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::bit(guard)) : "memory");
@@ -101,73 +98,67 @@ PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_3(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_multimem_red_bf16x2_written_out_4(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.bf16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.bf16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_5("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_multimem_red_f16_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.f16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.f16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.red" M0 M1 ".global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.red" M0 M1 ".global.add.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_multimem_red_bf16_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ multimem.red" M0 M1 ".global.add.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.bf16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ multimem.red" M0 M1 ".global.add.v4.bf16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.red" M0 M1 ".global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ multimem.red" M0 M1 ".global.add.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_MULTIMEM_RED_FORMS_2("multimem.red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
+    static_assert(detail::never<Sem>, "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 

@@ -122,13 +122,11 @@ PTXGEN_DEVICE void guarded_red_written_out_8(
     PTXGEN_RED_FORMS_10("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void guarded_red_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
@@ -140,12 +138,11 @@ PTXGEN_DEVICE void guarded_red_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -186,13 +183,11 @@ PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_8(
     PTXGEN_RED_FORMS_9("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
 PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -205,12 +200,11 @@ PTXGEN_DEVICE void guarded_red_L2_cache_hint_written_out_16(
     PTXGEN_RED_FORMS_3("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -227,33 +221,31 @@ PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_f16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -276,33 +268,30 @@ PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_f16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.f16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.f16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value) {
@@ -319,33 +308,31 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_bf16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -368,33 +355,30 @@ PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_8(
     PTXGEN_RED_FORMS_7("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_bf16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v2.bf16x2 [%0], {%1, %2}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ red" M0 M1 M2 M3 ".noftz.v4.bf16x2 [%0], {%1, %2, %3, %4}; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -403,34 +387,31 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.f16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -439,29 +420,26 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_f16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.f16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.f16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -470,34 +448,31 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 8) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "h"(value_reg.r[4]), "h"(value_reg.r[5]), "h"(value_reg.r[6]), "h"(value_reg.r[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v8.bf16 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9; }" : : "l"(detail::as_generic(addr)), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "h"(value_reg[4]), "h"(value_reg[5]), "h"(value_reg[6]), "h"(value_reg[7]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_8(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
@@ -506,24 +481,22 @@ PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_8(
 #undef PTXGEN_FORM
 }
 
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount>
 PTXGEN_DEVICE void guarded_red_noftz_L2_cache_hint_bf16x2_written_out_16(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v2.bf16x2 [%0], {%1, %2}, %3; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1, M2, M3) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ red" M0 M1 M2 M3 ".noftz.L2::cache_hint.v4.bf16x2 [%0], {%1, %2, %3, %4}, %5; }" : : "l"(detail::as_generic(addr)), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "l"(policy), "r"(detail::bit(guard)) : "memory");
     PTXGEN_RED_FORMS_2("red")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
+    static_assert(detail::never<Sem>, "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
 PTXGEN_DEVICE void guarded_red_async_written_out_2(
   bool guard, sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   BarrierPtr barrier) {
@@ -83,7 +81,7 @@ PTXGEN_DEVICE void guarded_red_async_written_out_2(
     PTXGEN_RED_ASYNC_FORMS_3("red.async")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
+    static_assert(detail::never<Sem>, "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
   }
 }
 

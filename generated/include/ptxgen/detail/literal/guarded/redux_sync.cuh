@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <dot_op Op, class ValueType, class Guard, detail::lazy Lazy = detail::on_call>
+template <dot_op Op, class ValueType, class Guard>
 PTXGEN_DEVICE ValueType guarded_redux_sync_written_out_1(
   Guard guard, op_t<Op>, ValueType value, detail::member_mask_operand members) {
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
@@ -37,7 +37,7 @@ PTXGEN_DEVICE ValueType guarded_redux_sync_written_out_1(
 #undef PTXGEN_FORM
     return detail::to<ValueType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
+    static_assert(detail::never<Op>, "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
 }
 

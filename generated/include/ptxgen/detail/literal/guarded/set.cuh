@@ -7,7 +7,7 @@ namespace ptxgen::detail {
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -25,7 +25,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
     return d;
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
@@ -43,7 +43,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
     return d;
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, uint32_t>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".u32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
@@ -86,21 +86,23 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_written_out_1(Guard guard, AGiven a, BGiv
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.u32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.u32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -118,7 +120,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.u64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
@@ -136,7 +138,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
     return detail::to<int32_t>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint32_t, int32_t>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".s32.s64 %0, %1, %2; }" : "+r"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<int32_t>(d);
@@ -179,21 +181,23 @@ PTXGEN_DEVICE int32_t guarded_set_s32_written_out_1(Guard guard, AGiven a, BGive
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.s32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.s32.b64 %0, %1, %2; }"
         : "+r"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -211,7 +215,7 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
     return d;
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto d = detail::fallback<float, float>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.u64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.u64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_1("set")
 #undef PTXGEN_FORM
     return d;
@@ -229,7 +233,7 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
     return d;
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<float, float>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.s64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f32.s64 %0, %1, %2; }" : "+f"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return d;
@@ -272,21 +276,23 @@ PTXGEN_DEVICE float guarded_set_f32_written_out_1(Guard guard, AGiven a, BGiven 
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f32.b64 %0, %1, %2; }"
         : "+f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.f32.b64 %0, %1, %2; }"
         : "+f"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return d;
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -304,7 +310,7 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -322,7 +328,7 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".f16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -365,21 +371,23 @@ PTXGEN_DEVICE Result guarded_set_f16_written_out_1(Guard guard, AGiven a, BGiven
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.f16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.f16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -397,7 +405,7 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.u64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -415,7 +423,7 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
     return detail::to<Result>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto d = detail::fallback<uint16_t, Result>(guard);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set" M0 ".bf16.s64 %0, %1, %2; }" : "+h"(d) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SET_U32_FORMS_2("set")
 #undef PTXGEN_FORM
     return detail::to<Result>(d);
@@ -458,18 +466,20 @@ PTXGEN_DEVICE Result guarded_set_bf16_written_out_1(Guard guard, AGiven a, BGive
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.eq.bf16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ set.ne.bf16.b64 %0, %1, %2; }"
         : "+h"(d)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Lazy>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
+    static_assert(detail::never<sizeof(AType)>, "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -480,7 +490,7 @@ PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_written_out_1(Guard guard, float a, f
   return d;
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE int32_t guarded_set_ftz_s32_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -491,7 +501,7 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_written_out_1(Guard guard, float a, fl
   return detail::to<int32_t>(d);
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE float guarded_set_ftz_f32_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -502,9 +512,7 @@ PTXGEN_DEVICE float guarded_set_ftz_f32_written_out_1(Guard guard, float a, floa
   return d;
 }
 
-template <
-  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_ftz_f16_written_out_1(Guard guard, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -517,7 +525,7 @@ PTXGEN_DEVICE Result guarded_set_ftz_f16_written_out_1(Guard guard, float a, flo
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_u16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -530,7 +538,7 @@ PTXGEN_DEVICE uint16_t guarded_set_u16_f16_written_out_1(Guard guard, AType a, B
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_u16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -543,7 +551,7 @@ PTXGEN_DEVICE uint16_t guarded_set_u16_bf16_written_out_1(Guard guard, AType a, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t guarded_set_s16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -556,7 +564,7 @@ PTXGEN_DEVICE int16_t guarded_set_s16_f16_written_out_1(Guard guard, AType a, BT
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t guarded_set_s16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -569,7 +577,7 @@ PTXGEN_DEVICE int16_t guarded_set_s16_bf16_written_out_1(Guard guard, AType a, B
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -582,7 +590,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_f16_written_out_1(Guard guard, AType a, B
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -595,7 +603,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_bf16_written_out_1(Guard guard, AType a, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -608,7 +616,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_f16_written_out_1(Guard guard, AType a, BT
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -621,7 +629,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16_written_out_1(Guard guard, AType a, B
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -634,7 +642,7 @@ PTXGEN_DEVICE AType guarded_set_f16_f16_written_out_1(Guard guard, AType a, BTyp
 
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -647,7 +655,7 @@ PTXGEN_DEVICE Result guarded_set_bf16_f16_written_out_1(Guard guard, AType a, BT
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_bf16_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -660,7 +668,7 @@ PTXGEN_DEVICE AType guarded_set_bf16_bf16_written_out_1(Guard guard, AType a, BT
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint16_t guarded_set_ftz_u16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -673,7 +681,7 @@ PTXGEN_DEVICE uint16_t guarded_set_ftz_u16_f16_written_out_1(Guard guard, AType 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int16_t guarded_set_ftz_s16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -686,7 +694,7 @@ PTXGEN_DEVICE int16_t guarded_set_ftz_s16_f16_written_out_1(Guard guard, AType a
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -699,7 +707,7 @@ PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16_written_out_1(Guard guard, AType 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -712,7 +720,7 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16_written_out_1(Guard guard, AType a
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -725,7 +733,7 @@ PTXGEN_DEVICE AType guarded_set_ftz_f16_f16_written_out_1(Guard guard, AType a, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -738,7 +746,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_f16x2_written_out_1(Guard guard, AType a,
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_u32_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -751,7 +759,7 @@ PTXGEN_DEVICE uint32_t guarded_set_u32_bf16x2_written_out_1(Guard guard, AType a
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -764,7 +772,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_f16x2_written_out_1(Guard guard, AType a, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_s32_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -777,7 +785,7 @@ PTXGEN_DEVICE int32_t guarded_set_s32_bf16x2_written_out_1(Guard guard, AType a,
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -790,7 +798,7 @@ PTXGEN_DEVICE AType guarded_set_f16x2_f16x2_written_out_1(Guard guard, AType a, 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -803,7 +811,7 @@ PTXGEN_DEVICE AType guarded_set_bf16x2_bf16x2_written_out_1(Guard guard, AType a
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -816,7 +824,7 @@ PTXGEN_DEVICE uint32_t guarded_set_ftz_u32_f16x2_written_out_1(Guard guard, ATyp
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -829,7 +837,7 @@ PTXGEN_DEVICE int32_t guarded_set_ftz_s32_f16x2_written_out_1(Guard guard, AType
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE AType guarded_set_ftz_f16x2_f16x2_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -5,202 +5,8 @@
 namespace ptxgen::detail {
 
 template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool guarded_setp_eq_written_out_1(Guard guard, AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.eq.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
-}
-
-template <
-  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool guarded_setp_ne_written_out_1(Guard guard, AGiven a, BGiven b) {
-  if constexpr (detail::is<'u', 16, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.u64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 16, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.s64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType>) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.f64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b16 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b32 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
-    auto p = detail::fallback<uint32_t, bool>(guard);
-    asm(
-      "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ne.b64 p_, %1, %2;\n\t"
-      "selp.b32 %0, 1, 0, p_; }"
-      : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
-    return detail::to<bool>(p);
-  } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
-  }
-}
-
-template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -224,7 +30,8 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -248,7 +55,8 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.lt.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -267,13 +75,13 @@ PTXGEN_DEVICE bool guarded_setp_lt_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -297,7 +105,8 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -321,7 +130,8 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.le.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -340,13 +150,13 @@ PTXGEN_DEVICE bool guarded_setp_le_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -370,7 +180,8 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -394,7 +205,8 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.gt.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -413,13 +225,13 @@ PTXGEN_DEVICE bool guarded_setp_gt_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
-  class BType = detail::beside<4, BGiven, AGiven>, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType = detail::beside<4, BGiven, AGiven>, class Guard>
 PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -443,7 +255,8 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.u64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'s', 16, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -467,7 +280,8 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
       "{ .reg .pred p_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 guard_, %3, 0; @guard_ setp.ge.s64 p_, %1, %2;\n\t"
       "selp.b32 %0, 1, 0, p_; }"
       : "+r"(p)
-      : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+      : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+        "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else if constexpr (detail::is<'f', 32, AType, BType>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
@@ -486,14 +300,14 @@ PTXGEN_DEVICE bool guarded_setp_ge_written_out_1(Guard guard, AGiven a, BGiven b
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::bit(guard)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
   class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BGiven b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -516,7 +330,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".u64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_1("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -540,7 +354,7 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
   } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     auto p = detail::fallback<uint32_t, bool>(guard);
     auto q_reg = detail::to<uint32_t>(q);
-#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+#define PTXGEN_FORM(M0) asm("{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp" M0 ".s64 p_|q_, %2, %3;\n\t" "selp.b32 %0, 1, 0, p_;\n\t" "selp.b32 %1, 1, 0, q_; }" : "+r"(p), "+r"(q_reg) : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))), "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     PTXGEN_SETP_EQ_FORMS_2("setp")
 #undef PTXGEN_FORM
     detail::assign(q, q_reg);
@@ -608,22 +422,24 @@ PTXGEN_DEVICE bool guarded_setp_written_out_1(Guard guard, bool& q, AGiven a, BG
         "selp.b32 %0, 1, 0, p_;\n\t"
         "selp.b32 %1, 1, 0, q_; }"
         : "+r"(p), "+r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     else
       asm(
         "{ .reg .pred p_; .reg .pred q_; .reg .pred guard_; setp.ne.b32 p_, %0, 0; setp.ne.b32 q_, %1, 0; setp.ne.b32 guard_, %4, 0; @guard_ setp.ne.b64 p_|q_, %2, %3;\n\t"
         "selp.b32 %0, 1, 0, p_;\n\t"
         "selp.b32 %1, 1, 0, q_; }"
         : "+r"(p), "+r"(q_reg)
-        : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::bit(guard)));
+        : "l"(detail::to<uint64_t>(static_cast<const AType&>(a))),
+          "l"(detail::to<uint64_t>(static_cast<const BType&>(b))), "r"(detail::bit(guard)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Lazy>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
+    static_assert(detail::never<sizeof(AType)>, "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
-template <class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+template <class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE bool guarded_setp_ftz_written_out_1(Guard guard, bool& q, float a, float b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -638,7 +454,7 @@ PTXGEN_DEVICE bool guarded_setp_ftz_written_out_1(Guard guard, bool& q, float a,
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -651,7 +467,7 @@ PTXGEN_DEVICE bool guarded_setp_f16_written_out_1(Guard guard, AType a, BType b,
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_bf16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -664,7 +480,7 @@ PTXGEN_DEVICE bool guarded_setp_bf16_written_out_1(Guard guard, AType a, BType b
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_ftz_f16_written_out_1(Guard guard, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -677,7 +493,7 @@ PTXGEN_DEVICE bool guarded_setp_ftz_f16_written_out_1(Guard guard, AType a, BTyp
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_f16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -692,7 +508,7 @@ PTXGEN_DEVICE bool guarded_setp_f16x2_written_out_1(Guard guard, bool& q, AType 
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_bf16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -707,7 +523,7 @@ PTXGEN_DEVICE bool guarded_setp_bf16x2_written_out_1(Guard guard, bool& q, AType
 
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  class Guard, detail::lazy Lazy = detail::on_call>
+  class Guard>
 PTXGEN_DEVICE bool guarded_setp_ftz_f16x2_written_out_1(Guard guard, bool& q, AType a, BType b, Hints...) {
   [[maybe_unused]] constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   [[maybe_unused]] constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();

@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(
   bool guard, DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -34,64 +34,63 @@ PTXGEN_DEVICE void guarded_suld_b_1d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_1d_written_out_2(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ suld.b.1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ suld.b.1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(
   bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -121,64 +120,63 @@ PTXGEN_DEVICE void guarded_suld_b_2d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_2d_written_out_2(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(
   bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -208,64 +206,63 @@ PTXGEN_DEVICE void guarded_suld_b_3d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_3d_written_out_2(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.3d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.3d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(
   bool guard, DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -295,64 +292,63 @@ PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_a1d_written_out_2(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ suld.b.a1d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a1d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(
   bool guard, DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -382,60 +378,59 @@ PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_1(
 #undef PTXGEN_FORM
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
+    static_assert(detail::never<sizeof(DType)>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
-template <
-  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_suld_b_a2d_written_out_2(
   bool guard, DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(DType) == 1 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<2>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b8" M1 " {d_0, d_1}, [%2, {%3, %4, %5, %6}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b16" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b32" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
-    auto d_reg = detail::each_to<uint64_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg.r[0]), "+l"(d_reg.r[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint64_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ suld.b.a2d" M0 ".v2.b64" M1 " {%0, %1}, [%2, {%3, %4, %5, %6}]; }" : "+l"(d_reg[0]), "+l"(d_reg[1]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 d_<4>; .reg .pred guard_; cvt.u8.u16 d_0, %0; cvt.u8.u16 d_1, %1; cvt.u8.u16 d_2, %2; cvt.u8.u16 d_3, %3; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b8" M1 " {d_0, d_1, d_2, d_3}, [%4, {%5, %6, %7, %8}];\n\t" "cvt.u16.u8 %0, d_0;\n\t" "cvt.u16.u8 %1, d_1;\n\t" "cvt.u16.u8 %2, d_2;\n\t" "cvt.u16.u8 %3, d_3; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
-    auto d_reg = detail::each_to<uint16_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg.r[0]), "+h"(d_reg.r[1]), "+h"(d_reg.r[2]), "+h"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint16_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b16" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+h"(d_reg[0]), "+h"(d_reg[1]), "+h"(d_reg[2]), "+h"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ suld.b.a2d" M0 ".v4.b32" M1 " {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SULD_B_1D_FORMS_1("suld")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
+    static_assert(detail::never<DCount>, "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -28,60 +26,56 @@ PTXGEN_DEVICE void guarded_sust_b_1d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_1d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b8" M1 " [%0, {%1}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b16" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b32" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.b.1d" M0 ".v2.b64" M1 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; cvt.u8.u16 value_2, %4; cvt.u8.u16 value_3, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %2; cvt.u8.u16 value_1, %3; cvt.u8.u16 value_2, %4; cvt.u8.u16 value_3, %5; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b8" M1 " [%0, {%1}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b16" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.b.1d" M0 ".v4.b32" M1 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -103,60 +97,56 @@ PTXGEN_DEVICE void guarded_sust_b_2d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_2d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.2d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.2d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -178,60 +168,56 @@ PTXGEN_DEVICE void guarded_sust_b_3d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_3d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.3d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.3d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -253,60 +239,56 @@ PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_a1d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b8" M1 " [%0, {%1, %2}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b16" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b32" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.b.a1d" M0 ".v2.b64" M1 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %3; cvt.u8.u16 value_1, %4; cvt.u8.u16 value_2, %5; cvt.u8.u16 value_3, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b8" M1 " [%0, {%1, %2}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b16" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a1d" M0 ".v4.b32" M1 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -328,60 +310,56 @@ PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_1(
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
+    static_assert(detail::never<sizeof(ValueType)>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_b_a2d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<2>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
-    auto value_reg = detail::each_to<uint64_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint64_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.b.a2d" M0 ".v2.b64" M1 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(value_reg[0]), "l"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .b8 value_<4>; .reg .pred guard_; cvt.u8.u16 value_0, %5; cvt.u8.u16 value_1, %6; cvt.u8.u16 value_2, %7; cvt.u8.u16 value_3, %8; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b8" M1 " [%0, {%1, %2, %3, %4}], {value_0, value_1, value_2, value_3}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint16_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg.r[0]), "h"(value_reg.r[1]), "h"(value_reg.r[2]), "h"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint16_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b16" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(value_reg[0]), "h"(value_reg[1]), "h"(value_reg[2]), "h"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0, M1) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.b.a2d" M0 ".v4.b32" M1 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_1("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_1d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -390,30 +368,26 @@ PTXGEN_DEVICE void guarded_sust_p_1d_written_out_1(
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_1d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ sust.p.1d.v2.b32" M0 " [%0, {%1}], {%2, %3}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ sust.p.1d.v4.b32" M0 " [%0, {%1}], {%2, %3, %4, %5}; }" : : "l"(surface), "r"(coords[0]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_2d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -422,30 +396,26 @@ PTXGEN_DEVICE void guarded_sust_p_2d_written_out_1(
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_2d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ sust.p.2d.v2.b32" M0 " [%0, {%1, %2}], {%3, %4}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.2d.v4.b32" M0 " [%0, {%1, %2}], {%3, %4, %5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
-template <
-  class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_3d_written_out_1(
   bool guard, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -454,24 +424,22 @@ PTXGEN_DEVICE void guarded_sust_p_3d_written_out_1(
 #undef PTXGEN_FORM
 }
 
-template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+template <class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0>
 PTXGEN_DEVICE void guarded_sust_p_3d_written_out_2(
   bool guard, uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   [[maybe_unused]] constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   if constexpr (ValueCount == 2) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ sust.p.3d.v2.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else if constexpr (ValueCount == 4) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]), "r"(value_reg.r[3]), "r"(detail::bit(guard)) : "memory");
+    auto [value_reg] = detail::each_to<uint32_t>(value);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ sust.p.3d.v4.b32" M0 " [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8}; }" : : "l"(surface), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(value_reg[0]), "r"(value_reg[1]), "r"(value_reg[2]), "r"(value_reg[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_SUST_B_1D_FORMS_2("sust")
 #undef PTXGEN_FORM
   } else {
-    static_assert(detail::never<Lazy>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
+    static_assert(detail::never<ValueCount>, "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 

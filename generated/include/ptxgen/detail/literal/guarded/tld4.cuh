@@ -4,721 +4,721 @@
 
 namespace ptxgen::detail {
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_1(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %7, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}]; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_2(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_3(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_4(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_5(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_6(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], %8;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_7(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_2d_written_out_8(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7}], {%8, %9}, %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_cube_written_out_1(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_cube_written_out_2(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4],
   float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_cube_written_out_3(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[4]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_cube_written_out_4(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
   const float (&coords)[4], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".cube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_1(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %8, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}]; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_2(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_3(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_4(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_5(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_6(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], %9;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_7(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10};\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_a2d_written_out_8(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %12, 0; @guard_ tld4" M0 ".a2d.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %8}], {%9, %10}, %11;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_acube_written_out_1(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}]; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_acube_written_out_2(
   bool guard, texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<uint32_t>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+    auto [d_reg] = detail::each_to<float>(d);
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_acube_written_out_3(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %10, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}];\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
-template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
+template <dot_texture_component Component, class DType>
 PTXGEN_DEVICE void guarded_tld4_acube_written_out_4(
   bool guard, texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   if constexpr (detail::is<'u', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.u32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'s', 32, DType>) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.s32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (detail::is<'f', 32, DType>) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     auto resident_reg = detail::to<uint32_t>(resident);
-#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("{ .reg .pred resident_; .reg .pred guard_; setp.ne.b32 resident_, %4, 0; setp.ne.b32 guard_, %11, 0; @guard_ tld4" M0 ".acube.v4.f32.f32 {%0, %1, %2, %3}|resident_, [%5, {%6, %7, %8, %9}], %10;\n\t" "selp.b32 %4, 1, 0, resident_; }" : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+r"(resident_reg) : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth), "r"(detail::bit(guard)) : "memory");
     PTXGEN_TLD4_2D_FORMS_1("tld4")
 #undef PTXGEN_FORM
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Lazy>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
+    static_assert(detail::never<Component>, "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 

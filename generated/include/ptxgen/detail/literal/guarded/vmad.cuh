@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_written_out_1(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -20,7 +18,7 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_1(
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_written_out_2(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -41,13 +39,13 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_written_out_3(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -68,13 +66,13 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_written_out_4(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -113,13 +111,11 @@ PTXGEN_DEVICE AType guarded_vmad_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_1(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -133,7 +129,7 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_1(
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_2(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -154,13 +150,13 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_3(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -181,13 +177,13 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_4(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -226,13 +222,11 @@ PTXGEN_DEVICE AType guarded_vmad_neg_a_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_1(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -246,7 +240,7 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_1(
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_2(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -267,13 +261,13 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_3(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -294,13 +288,13 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_4(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -339,13 +333,11 @@ PTXGEN_DEVICE AType guarded_vmad_neg_c_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_po_written_out_1(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -359,7 +351,7 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_1(
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_po_written_out_2(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c,
   Hints...) {
@@ -380,13 +372,13 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_po_written_out_3(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c,
   Hints...) {
@@ -407,13 +399,13 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmad_po_written_out_4(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -452,7 +444,7 @@ PTXGEN_DEVICE AType guarded_vmad_po_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
+    static_assert(detail::never<Types>, "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -19,7 +17,7 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_1(Guard guard, video_types_t<Types>
 
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_2(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {},
   Hints...) {
@@ -40,13 +38,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_2(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_3(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -66,13 +64,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_3(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_4(
   Guard guard, video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -111,13 +109,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_4(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_5(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c,
   Hints...) {
@@ -138,13 +136,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_5(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_6(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b,
   video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -183,13 +181,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_6(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, class Guard, detail::lazy Lazy = detail::on_call>
+  class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_7(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -228,14 +226,13 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_7(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
-  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_8(
   Guard guard, video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -314,13 +311,11 @@ PTXGEN_DEVICE AType guarded_vmin_written_out_8(
 #undef PTXGEN_FORM
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Lazy>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
+    static_assert(detail::never<Types>, "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vmin_written_out_9(
   Guard guard, video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();

@@ -6,8 +6,7 @@ namespace ptxgen::detail {
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vmin4_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
@@ -21,8 +20,7 @@ PTXGEN_DEVICE AType guarded_vmin4_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vmin4_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},
@@ -36,8 +34,7 @@ PTXGEN_DEVICE AType guarded_vmin4_add_written_out_1(
 
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
-  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard,
-  detail::lazy Lazy = detail::on_call>
+  int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vmin4_sat_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A3Imm> /*a3*/ = {}, n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {},

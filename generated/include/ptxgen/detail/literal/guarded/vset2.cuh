@@ -6,7 +6,7 @@ namespace ptxgen::detail {
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_eq_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -19,7 +19,7 @@ PTXGEN_DEVICE AType guarded_vset2_eq_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_eq_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -32,7 +32,7 @@ PTXGEN_DEVICE AType guarded_vset2_eq_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_ne_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -45,7 +45,7 @@ PTXGEN_DEVICE AType guarded_vset2_ne_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_ne_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -58,7 +58,7 @@ PTXGEN_DEVICE AType guarded_vset2_ne_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_lt_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -71,7 +71,7 @@ PTXGEN_DEVICE AType guarded_vset2_lt_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_lt_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -84,7 +84,7 @@ PTXGEN_DEVICE AType guarded_vset2_lt_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_le_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -97,7 +97,7 @@ PTXGEN_DEVICE AType guarded_vset2_le_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_le_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -110,7 +110,7 @@ PTXGEN_DEVICE AType guarded_vset2_le_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_gt_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -123,7 +123,7 @@ PTXGEN_DEVICE AType guarded_vset2_gt_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_gt_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -136,7 +136,7 @@ PTXGEN_DEVICE AType guarded_vset2_gt_add_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_ge_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
@@ -149,7 +149,7 @@ PTXGEN_DEVICE AType guarded_vset2_ge_written_out_1(
 
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, class Guard, detail::lazy Lazy = detail::on_call>
+  class BType, class CType, class Guard>
 PTXGEN_DEVICE AType guarded_vset2_ge_add_written_out_1(
   Guard guard, video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {},
   n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {

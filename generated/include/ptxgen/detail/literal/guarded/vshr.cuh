@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard,
-  detail::lazy Lazy = detail::on_call>
+template <dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, class Guard>
 PTXGEN_DEVICE AType guarded_vshr_written_out_1(Guard guard, video_types_t<Types>, AType a, uint32_t b, Hints...) {
   [[maybe_unused]] constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   [[maybe_unused]] constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();

@@ -4,2019 +4,2019 @@
 
 namespace ptxgen::detail {
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_row_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_a_col_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_row_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %4, 0; @guard_ wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
+      : "+r"(d_reg[0]), "+r"(d_reg[1])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %5, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %6, 0; @guard_ wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %2, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1]; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_b_col_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::s8, DType>, "wmma.load: d must be s8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     static_assert(detail::may_be_format<number_format::u8, DType>, "wmma.load: d must be u8, not another floating format");
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %3, 0; @guard_ wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2; }"
-      : "+r"(d_reg.r[0])
+      : "+r"(d_reg[0])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_row_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m16n16k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m8n32k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_1(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %9, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8]; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
-template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
+template <class AddrPtr, dot_space Space, class DType>
 PTXGEN_DEVICE void guarded_wmma_load_c_col_m32n8k16_written_out_2(
   bool guard, space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "l"(detail::as_generic(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<float>(d);
+    auto [d_reg] = detail::each_to<float>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+f"(d_reg.r[0]), "+f"(d_reg.r[1]), "+f"(d_reg.r[2]), "+f"(d_reg.r[3]), "+f"(d_reg.r[4]),
-        "+f"(d_reg.r[5]), "+f"(d_reg.r[6]), "+f"(d_reg.r[7])
+      : "+f"(d_reg[0]), "+f"(d_reg[1]), "+f"(d_reg[2]), "+f"(d_reg[3]), "+f"(d_reg[4]), "+f"(d_reg[5]),
+        "+f"(d_reg[6]), "+f"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    auto d_reg = detail::each_to<uint32_t>(d);
+    auto [d_reg] = detail::each_to<uint32_t>(d);
     asm volatile("{ .reg .pred guard_; setp.ne.b32 guard_, %10, 0; @guard_ wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9; }"
-      : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
-        "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
+      : "+r"(d_reg[0]), "+r"(d_reg[1]), "+r"(d_reg[2]), "+r"(d_reg[3]), "+r"(d_reg[4]), "+r"(d_reg[5]),
+        "+r"(d_reg[6]), "+r"(d_reg[7])
       : "r"(detail::as_shared(addr)), "r"(stride), "r"(detail::bit(guard))
       : "memory");
-    detail::assign(d, d_reg);
+    detail::copy(d, d_reg);
   } else {
-    static_assert(detail::never<Lazy>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
+    static_assert(detail::never<Space>, "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_1(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
@@ -364,18 +362,16 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_1(
         "n"(TransAImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -383,11 +379,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -395,11 +391,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n16k16.f32.bf16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -407,11 +403,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n24k16.f32.bf16.bf16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -419,11 +415,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n32k16.f32.bf16.bf16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -431,11 +427,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n40k16.f32.bf16.bf16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -443,11 +439,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n48k16.f32.bf16.bf16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -455,11 +451,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n56k16.f32.bf16.bf16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -467,11 +463,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n64k16.f32.bf16.bf16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -479,11 +475,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n72k16.f32.bf16.bf16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -491,11 +487,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n80k16.f32.bf16.bf16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -503,11 +499,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n88k16.f32.bf16.bf16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -515,11 +511,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n96k16.f32.bf16.bf16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -527,11 +523,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n104k16.f32.bf16.bf16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -539,11 +535,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n112k16.f32.bf16.bf16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -551,11 +547,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n120k16.f32.bf16.bf16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -563,11 +559,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -575,11 +571,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n136k16.f32.bf16.bf16 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75, %76;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -587,11 +583,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n144k16.f32.bf16.bf16 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79, %80;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -599,11 +595,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n152k16.f32.bf16.bf16 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83, %84;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -611,11 +607,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87, %88;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -623,11 +619,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n168k16.f32.bf16.bf16 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91, %92;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -635,11 +631,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n176k16.f32.bf16.bf16 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95, %96;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -647,11 +643,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n184k16.f32.bf16.bf16 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99, %100;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -659,11 +655,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n192k16.f32.bf16.bf16 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103, %104;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -671,11 +667,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n200k16.f32.bf16.bf16 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107, %108;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -683,11 +679,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n208k16.f32.bf16.bf16 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111, %112;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -695,11 +691,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n216k16.f32.bf16.bf16 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115, %116;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -707,11 +703,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n224k16.f32.bf16.bf16 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119, %120;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -719,11 +715,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n232k16.f32.bf16.bf16 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123, %124;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -731,11 +727,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n240k16.f32.bf16.bf16 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127, %128;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -743,11 +739,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n248k16.f32.bf16.bf16 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131, %132;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -755,11 +751,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_bf16_bf16_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135, %136;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

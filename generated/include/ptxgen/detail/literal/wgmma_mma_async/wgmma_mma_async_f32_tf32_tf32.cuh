@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_1(
   float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -329,16 +329,16 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_1(
       : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
   float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -346,11 +346,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n8k8.f32.tf32.tf32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -358,11 +358,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n16k8.f32.tf32.tf32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -370,11 +370,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n24k8.f32.tf32.tf32 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -382,11 +382,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n32k8.f32.tf32.tf32 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -394,11 +394,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n40k8.f32.tf32.tf32 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -406,11 +406,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n48k8.f32.tf32.tf32 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -418,11 +418,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n56k8.f32.tf32.tf32 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -430,11 +430,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -442,11 +442,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n72k8.f32.tf32.tf32 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -454,11 +454,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n80k8.f32.tf32.tf32 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -466,11 +466,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n88k8.f32.tf32.tf32 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -478,11 +478,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n96k8.f32.tf32.tf32 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -490,11 +490,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n104k8.f32.tf32.tf32 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -502,11 +502,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n112k8.f32.tf32.tf32 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -514,11 +514,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n120k8.f32.tf32.tf32 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -526,11 +526,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -538,11 +538,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n136k8.f32.tf32.tf32 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -550,11 +550,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n144k8.f32.tf32.tf32 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -562,11 +562,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n152k8.f32.tf32.tf32 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -574,11 +574,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n160k8.f32.tf32.tf32 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -586,11 +586,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n168k8.f32.tf32.tf32 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -598,11 +598,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n176k8.f32.tf32.tf32 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -610,11 +610,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n184k8.f32.tf32.tf32 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -622,11 +622,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n192k8.f32.tf32.tf32 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -634,11 +634,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n200k8.f32.tf32.tf32 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -646,11 +646,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n208k8.f32.tf32.tf32 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -658,11 +658,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n216k8.f32.tf32.tf32 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -670,11 +670,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n224k8.f32.tf32.tf32 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -682,11 +682,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n232k8.f32.tf32.tf32 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -694,11 +694,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n240k8.f32.tf32.tf32 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -706,11 +706,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n248k8.f32.tf32.tf32 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -718,11 +718,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32_written_out_2(
       "wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

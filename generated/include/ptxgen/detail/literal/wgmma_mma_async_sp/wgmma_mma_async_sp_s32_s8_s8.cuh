@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <int SelectorImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_1(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
@@ -207,16 +207,16 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_1(
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
-template <int SelectorImm = 0, int DCount, class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
+template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
   int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
   bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   if constexpr (DCount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -224,11 +224,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.s8.s8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -236,11 +236,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.s8.s8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -248,11 +248,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.s8.s8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -260,11 +260,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.s8.s8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -272,11 +272,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.s8.s8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -284,11 +284,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.s8.s8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -296,11 +296,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.s8.s8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -308,11 +308,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.s8.s8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -320,11 +320,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.s8.s8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -332,11 +332,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.s8.s8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -344,11 +344,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.s8.s8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, %77, %78, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -356,11 +356,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.s8.s8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, %85, %86, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -368,11 +368,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.s8.s8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, %93, %94, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -380,11 +380,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.s8.s8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, %101, %102, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -392,11 +392,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.s8.s8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, %109, %110, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -404,11 +404,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.s8.s8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, %117, %118, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -416,11 +416,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.s8.s8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, %125, %126, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
@@ -428,11 +428,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8_written_out_2(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.s8.s8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, %133, %134, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 

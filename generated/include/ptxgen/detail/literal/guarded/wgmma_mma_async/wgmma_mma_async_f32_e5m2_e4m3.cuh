@@ -4,7 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_e5m2_e4m3_written_out_1(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -201,240 +201,240 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_e5m2_e4m3_written_out_1(
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_e5m2_e4m3_written_out_2(
   bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   if constexpr (DCount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, %12, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, %16, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, %20, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19; }"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, %24, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23; }"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 20) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, %28, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27; }"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, %32, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31; }"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 28) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, %36, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35; }"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, %40, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39; }"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 36) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, %44, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43; }"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, %48, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47; }"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 44) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, %52, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51; }"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, %56, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55; }"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 52) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, %60, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59; }"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, %64, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63; }"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 60) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, %68, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67; }"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, %72, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71; }"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 68) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %73, 0; setp.ne.b32 guard_, %76, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75; }"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %77, 0; setp.ne.b32 guard_, %80, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79; }"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 76) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %81, 0; setp.ne.b32 guard_, %84, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83; }"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %85, 0; setp.ne.b32 guard_, %88, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87; }"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 84) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %89, 0; setp.ne.b32 guard_, %92, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91; }"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %93, 0; setp.ne.b32 guard_, %96, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95; }"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 92) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %97, 0; setp.ne.b32 guard_, %100, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99; }"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %101, 0; setp.ne.b32 guard_, %104, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103; }"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 100) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %105, 0; setp.ne.b32 guard_, %108, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107; }"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %109, 0; setp.ne.b32 guard_, %112, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111; }"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 108) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %113, 0; setp.ne.b32 guard_, %116, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115; }"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %117, 0; setp.ne.b32 guard_, %120, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119; }"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 116) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %121, 0; setp.ne.b32 guard_, %124, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123; }"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %125, 0; setp.ne.b32 guard_, %128, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127; }"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 124) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %129, 0; setp.ne.b32 guard_, %132, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131; }"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %133, 0; setp.ne.b32 guard_, %136, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e4m3 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135; }"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

@@ -4,9 +4,7 @@
 
 namespace ptxgen::detail {
 
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_f16_f16_written_out_1(
   bool guard, float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
   bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
@@ -204,274 +202,272 @@ PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_f16_f16_written_out_1(
         "n"(TransAImm), "n"(TransBImm), "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
-template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  detail::lazy Lazy = detail::on_call>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType>
 PTXGEN_DEVICE void guarded_wgmma_mma_async_f32_f16_f16_written_out_2(
   bool guard, float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
   n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   if constexpr (DCount == 4) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %9, 0; setp.ne.b32 guard_, %13, 0; @guard_ wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 8) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %13, 0; setp.ne.b32 guard_, %17, 0; @guard_ wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15, %16; }"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 12) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %17, 0; setp.ne.b32 guard_, %21, 0; @guard_ wgmma.mma_async.sync.aligned.m64n24k16.f32.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20; }"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 16) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %21, 0; setp.ne.b32 guard_, %25, 0; @guard_ wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24; }"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 20) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %25, 0; setp.ne.b32 guard_, %29, 0; @guard_ wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28; }"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 24) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %29, 0; setp.ne.b32 guard_, %33, 0; @guard_ wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32; }"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 28) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %33, 0; setp.ne.b32 guard_, %37, 0; @guard_ wgmma.mma_async.sync.aligned.m64n56k16.f32.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36; }"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 32) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %37, 0; setp.ne.b32 guard_, %41, 0; @guard_ wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40; }"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 36) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %41, 0; setp.ne.b32 guard_, %45, 0; @guard_ wgmma.mma_async.sync.aligned.m64n72k16.f32.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44; }"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 40) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %45, 0; setp.ne.b32 guard_, %49, 0; @guard_ wgmma.mma_async.sync.aligned.m64n80k16.f32.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48; }"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 44) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %49, 0; setp.ne.b32 guard_, %53, 0; @guard_ wgmma.mma_async.sync.aligned.m64n88k16.f32.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52; }"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 48) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %53, 0; setp.ne.b32 guard_, %57, 0; @guard_ wgmma.mma_async.sync.aligned.m64n96k16.f32.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56; }"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 52) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %57, 0; setp.ne.b32 guard_, %61, 0; @guard_ wgmma.mma_async.sync.aligned.m64n104k16.f32.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60; }"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 56) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %61, 0; setp.ne.b32 guard_, %65, 0; @guard_ wgmma.mma_async.sync.aligned.m64n112k16.f32.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64; }"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 60) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %65, 0; setp.ne.b32 guard_, %69, 0; @guard_ wgmma.mma_async.sync.aligned.m64n120k16.f32.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68; }"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 64) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %69, 0; setp.ne.b32 guard_, %73, 0; @guard_ wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72; }"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 68) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %73, 0; setp.ne.b32 guard_, %77, 0; @guard_ wgmma.mma_async.sync.aligned.m64n136k16.f32.f16.f16 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75, %76; }"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 72) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %77, 0; setp.ne.b32 guard_, %81, 0; @guard_ wgmma.mma_async.sync.aligned.m64n144k16.f32.f16.f16 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79, %80; }"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 76) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %81, 0; setp.ne.b32 guard_, %85, 0; @guard_ wgmma.mma_async.sync.aligned.m64n152k16.f32.f16.f16 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83, %84; }"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 80) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %85, 0; setp.ne.b32 guard_, %89, 0; @guard_ wgmma.mma_async.sync.aligned.m64n160k16.f32.f16.f16 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87, %88; }"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 84) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %89, 0; setp.ne.b32 guard_, %93, 0; @guard_ wgmma.mma_async.sync.aligned.m64n168k16.f32.f16.f16 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91, %92; }"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 88) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %93, 0; setp.ne.b32 guard_, %97, 0; @guard_ wgmma.mma_async.sync.aligned.m64n176k16.f32.f16.f16 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95, %96; }"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 92) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %97, 0; setp.ne.b32 guard_, %101, 0; @guard_ wgmma.mma_async.sync.aligned.m64n184k16.f32.f16.f16 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99, %100; }"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 96) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %101, 0; setp.ne.b32 guard_, %105, 0; @guard_ wgmma.mma_async.sync.aligned.m64n192k16.f32.f16.f16 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103, %104; }"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 100) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %105, 0; setp.ne.b32 guard_, %109, 0; @guard_ wgmma.mma_async.sync.aligned.m64n200k16.f32.f16.f16 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107, %108; }"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 104) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %109, 0; setp.ne.b32 guard_, %113, 0; @guard_ wgmma.mma_async.sync.aligned.m64n208k16.f32.f16.f16 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111, %112; }"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 108) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %113, 0; setp.ne.b32 guard_, %117, 0; @guard_ wgmma.mma_async.sync.aligned.m64n216k16.f32.f16.f16 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115, %116; }"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 112) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %117, 0; setp.ne.b32 guard_, %121, 0; @guard_ wgmma.mma_async.sync.aligned.m64n224k16.f32.f16.f16 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119, %120; }"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 116) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %121, 0; setp.ne.b32 guard_, %125, 0; @guard_ wgmma.mma_async.sync.aligned.m64n232k16.f32.f16.f16 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123, %124; }"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 120) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %125, 0; setp.ne.b32 guard_, %129, 0; @guard_ wgmma.mma_async.sync.aligned.m64n240k16.f32.f16.f16 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127, %128; }"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 124) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %129, 0; setp.ne.b32 guard_, %133, 0; @guard_ wgmma.mma_async.sync.aligned.m64n248k16.f32.f16.f16 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131, %132; }"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else if constexpr (DCount == 128) {
-    auto a_reg = detail::each_to<uint32_t>(a);
+    auto [a_reg] = detail::each_to<uint32_t>(a);
     asm volatile("{ .reg .pred accumulate_; .reg .pred guard_; setp.ne.b32 accumulate_, %133, 0; setp.ne.b32 guard_, %137, 0; @guard_ wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135, %136; }"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
+      : "r"(a_reg[0]), "r"(a_reg[1]), "r"(a_reg[2]), "r"(a_reg[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm),
         "r"(detail::bit(guard))
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
+    static_assert(detail::never<DCount>, "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

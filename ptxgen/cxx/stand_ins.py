@@ -1,0 +1,72 @@
+"""What a build reads in place of a function that came after Hopper, where its target lacks that function.
+
+Such functions are most of the ISA, and few builds can call them. A helper that no kernel reaches may still name them,
+so they cannot be left out. Instead, one line stands in for all overloads:
+
+    template <class... Others> PTXGEN_DEVICE void tcgen05_commit(Others...) { PTXGEN_NEEDS_TCGEN05_PTX860(...); }
+
+That takes a result type that no argument decides. Any other late overload keeps its signature, and loses its body.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ptxgen.cxx import names, printing
+from ptxgen.cxx.signature import Signature
+from ptxgen.spec.gates import Gate
+from ptxgen.spec.tables import Tables
+
+
+def is_late(gate: Gate, tables: Tables) -> bool:
+    return gate.least >= tables.compilers.stand_ins_from_ptx
+
+
+def common_result(overloads: Sequence[Signature]) -> str:
+    """The result type of every call; empty if it depends on the arguments."""
+    first = overloads[0]
+    if any((other.result, other.chosen_result) != (first.result, first.chosen_result) for other in overloads):
+        return ""
+    # `Result` follows the immediates in the template's parameters, and a stand-in takes any number of those.
+    is_nameable = first.chosen_result and not _have_immediates(overloads)
+    return first.result if first.has_fixed_result or is_nameable else ""
+
+
+def head(name: str, overloads: Sequence[Signature], macro: str) -> str:
+    """A signature that takes every call of every overload, for a function that has a `common_result`."""
+    first = overloads[0]
+    # A pack cannot take a braced list, so the parameters up to the last array are spelled out.
+    arrays = (n for signature in overloads for n, p in enumerate(signature.parameters) if p.kind == "array")
+    spelled_out = max(arrays, default=-1) + 1
+    required = min(spelled_out, *map(_fewest_arguments, overloads))
+    leading = ["detail::any"] * required + ["detail::any = {}"] * (spelled_out - required)
+    if leading and first.guard:
+        leading.insert(0, "detail::any")
+    template = ["class... Others"]
+    if first.chosen_result:
+        template.insert(0, f"class Result = {names.scalar(first.chosen_result)}")
+    elif _have_immediates(overloads):
+        template.insert(0, "int...")
+    start = f"template <{', '.join(template)}> {macro}_DEVICE {first.result} {names.before_call(name)}("
+    return "\n".join(printing.listed(start, [*leading, "Others..."], ")"))
+
+
+def _fewest_arguments(signature: Signature) -> int:
+    return sum(not parameter.default and parameter.kind != "tie" for parameter in signature.parameters)
+
+
+def leaders(functions: Sequence[str]) -> dict[str, str]:
+    """For the functions with one gate: an earlier one whose name starts theirs, and which refuses their calls for them.
+
+    A refusal costs a compiler twice as much as the rest of a stand-in. So `tcgen05_mma_tmem_a` calls `tcgen05_mma`,
+    whose message and macro are right for both.
+    """
+    found: dict[str, str] = {}
+    for position, name in enumerate(functions):
+        if shorter := [earlier for earlier in functions[:position] if name.startswith(f"{earlier}_")]:
+            found[name] = min(shorter, key=len)
+    return found
+
+
+def _have_immediates(overloads: Sequence[Signature]) -> bool:
+    return any(parameter.kind == "imm" for signature in overloads for parameter in signature.parameters)

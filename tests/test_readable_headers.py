@@ -1,0 +1,43 @@
+"""People step into the generated headers and review them, so they keep the habits of code that is written by hand."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from tests import toolchains
+
+FOLDER = toolchains.INCLUDE / "ptxgen"
+
+
+@pytest.fixture(scope="module")
+def headers():
+    return {path.relative_to(FOLDER).as_posix(): path.read_text() for path in FOLDER.rglob("*.cuh")}
+
+
+def test_the_macros_of_a_gate_are_defined_in_one_file(headers):
+    defined = re.compile(r"^#define (PTXGEN_NEEDS_\w+)", re.MULTILINE)
+    files = Counter(macro for text in headers.values() for macro in set(defined.findall(text)))
+    assert files["PTXGEN_NEEDS_SM90_PTX800"] == 1
+    assert [macro for macro, count in files.items() if count > 1] == []
+
+
+def test_no_macro_is_named_by_a_hash(headers):
+    hashed = re.compile(r"^#define (\w+_[0-9A-F]{6,})\b", re.MULTILINE)
+    names = {macro for text in headers.values() for macro in hashed.findall(text)}
+    assert {name for name in names if "_WITH_" not in name} == set()  # a tag may spell a number, as `..._80000000`
+
+
+def test_no_branch_has_a_condition_of_more_than_three_lines(headers):
+    condition = re.compile(r"if constexpr \(([^{};]*?)\) \{\n")
+    lines = {
+        name: max(found.count("\n") + 1 for found in ["", *condition.findall(text)]) for name, text in headers.items()
+    }
+    assert lines["ld.cuh"] > 1
+    assert {name for name, count in lines.items() if count > 3} == set()
+
+
+def test_forwarders_are_the_smaller_part_of_atom(headers):
+    functions = headers["atom.cuh"].split("\n\n")
+    forwarders = [text for text in functions if text.startswith("/// The same with fewer tags.")]
+    assert 0 < sum(map(len, forwarders)) < len(headers["atom.cuh"]) / 4
